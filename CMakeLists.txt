@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+project(onnxkit VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Open, edit, optimize and save ONNX models of any size")
+
+option(ONNXKIT_BUILD_TESTS "Build the C++ tests" OFF)
+option(ONNXKIT_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+set(ONNXKIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+include(GNUInstallDirs)
+include(cmake/CompilerSettings.cmake)
+include(cmake/Dependencies.cmake)
+
+# A new source file joins the build by being in its layer's folder.
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+
+add_library(onnxkit STATIC ${library_sources})
+add_library(onnxkit::onnxkit ALIAS onnxkit)
+target_compile_features(onnxkit PUBLIC cxx_std_20)
+target_include_directories(onnxkit PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+set_source_files_properties(src/support/version.cpp PROPERTIES
+                            COMPILE_DEFINITIONS ONNXKIT_VERSION="${PROJECT_VERSION}")
+onnxkit_configure_target(onnxkit)
+
+if(cli_sources)
+  add_executable(onnxkit_cli ${cli_sources})
+  set_target_properties(onnxkit_cli PROPERTIES OUTPUT_NAME onnxkit)
+  target_link_libraries(onnxkit_cli PRIVATE onnxkit)
+  onnxkit_configure_target(onnxkit_cli)
+endif()
+
+if(ONNXKIT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

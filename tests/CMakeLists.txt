@@ -1,0 +1,22 @@
+onnxkit_find_googletest()
+include(GoogleTest)
+
+# Shared by every test program: main(), the leak check and the helpers.
+file(GLOB testing_sources CONFIGURE_DEPENDS testing/*.cpp)
+add_library(onnxkit_testing STATIC ${testing_sources})
+target_include_directories(onnxkit_testing PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(onnxkit_testing PUBLIC onnxkit GTest::gtest GTest::gmock)
+onnxkit_configure_target(onnxkit_testing)
+# The tests exercise the library, so their own code is compiled for a quick build.
+target_compile_options(onnxkit_testing PUBLIC -O0)
+
+# One program for each layer, such as ir_tests.
+foreach(layer support tensor ir format analysis passes report)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  if(sources)
+    add_executable(${layer}_tests ${sources})
+    target_link_libraries(${layer}_tests PRIVATE onnxkit_testing)
+    onnxkit_configure_target(${layer}_tests)
+    gtest_discover_tests(${layer}_tests DISCOVERY_MODE PRE_TEST TEST_PREFIX ${layer}.)
+  endif()
+endforeach()

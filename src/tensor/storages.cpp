@@ -1,0 +1,50 @@
+#include "tensor/storages.h"
+
+#include <algorithm>
+
+#include "onnxkit/support/error.h"
+#include "support/chunks.h"
+#include "support/strings.h"
+
+namespace onnxkit {
+
+void Storage::write_to(Sink& sink) const {
+  const auto source = for_random_access();
+  for_each_chunk(size_, [&](uint64_t offset, MutableBytes chunk) {
+    source->read(offset, chunk);
+    sink.write(chunk);
+  });
+}
+
+Buffer Storage::load() const {
+  Scratch memory(size_);
+  read(0, memory.bytes());
+  return std::move(memory).share();
+}
+
+void MemoryStorage::read(uint64_t offset, MutableBytes out) const {
+  std::copy_n(buffer_.bytes.data() + offset, out.size(), out.data());
+}
+
+FileStorage::FileStorage(std::shared_ptr<const InputFile> file, uint64_t offset, uint64_t size)
+    : Storage(size), file_(std::move(file)), offset_(offset) {
+  if (offset > file_->size() || size > file_->size() - offset) {
+    throw IoError(strformat("{} is too short: it has {} bytes, and {} are needed from offset {}",
+                            quote(file_->path().native()), file_->size(), size, offset));
+  }
+}
+
+std::shared_ptr<const Storage> DeferredStorage::resolve() const {
+  if (!cache_) return make_();
+  {
+    const std::scoped_lock lock(mutex_);
+    if (cached_) return cached_;
+  }
+  // Made without the lock, because the maker may take locks of its own, such as Python's.
+  auto made = make_();
+  const std::scoped_lock lock(mutex_);
+  if (!cached_) cached_ = made;
+  return cached_;
+}
+
+}  // namespace onnxkit

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "onnxkit/tensor/storage.h"
+#include "onnxkit/tensor/tensor.h"
+#include "support/input_file.h"
+
+namespace onnxkit {
+
+class MemoryStorage final : public Storage {
+ public:
+  explicit MemoryStorage(Buffer buffer)
+      : Storage(buffer.bytes.size()), buffer_(std::move(buffer)) {}
+
+  void read(uint64_t offset, MutableBytes out) const override;
+  void write_to(Sink& sink) const override { sink.write(buffer_.bytes); }
+  Buffer load() const override { return buffer_; }
+
+ private:
+  Buffer buffer_;
+};
+
+class FileStorage final : public Storage {
+ public:
+  /// Throws IoError if the file does not hold the whole range.
+  FileStorage(std::shared_ptr<const InputFile> file, uint64_t offset, uint64_t size);
+
+  const InputFile& file() const noexcept { return *file_; }
+  uint64_t offset() const noexcept { return offset_; }
+
+  void read(uint64_t offset, MutableBytes out) const override {
+    file_->read(offset_ + offset, out);
+  }
+  void write_to(Sink& sink) const override { sink.write_file_range(*file_, offset_, size()); }
+
+ private:
+  std::shared_ptr<const InputFile> file_;
+  uint64_t offset_;
+};
+
+/// Strings have no byte layout, so this one reports none.
+class StringStorage final : public Storage {
+ public:
+  explicit StringStorage(std::vector<std::string> strings)
+      : Storage(0), strings_(std::move(strings)) {}
+
+  const std::vector<std::string>& strings() const noexcept { return strings_; }
+  void read(uint64_t /*offset*/, MutableBytes /*out*/) const override {}
+
+ private:
+  std::vector<std::string> strings_;
+};
+
+/// Stands for another storage, which is made only when it is needed.
+class DeferredStorage : public Storage {
+ public:
+  using Maker = std::function<std::shared_ptr<const Storage>()>;
+
+  DeferredStorage(uint64_t size, Maker make, bool cache)
+      : Storage(size), make_(std::move(make)), cache_(cache) {}
+
+  std::shared_ptr<const Storage> resolve() const;
+
+  void read(uint64_t offset, MutableBytes out) const override { resolve()->read(offset, out); }
+  void write_to(Sink& sink) const override { resolve()->write_to(sink); }
+  Buffer load() const override { return resolve()->load(); }
+  std::shared_ptr<const Storage> for_random_access() const override {
+    return resolve()->for_random_access();
+  }
+
+ private:
+  Maker make_;
+  bool cache_;
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<const Storage> cached_;
+};
+
+/// A range of a data file that a model names.
+class ExternalStorage final : public DeferredStorage {
+ public:
+  ExternalStorage(ExternalData reference, uint64_t size, Maker open)
+      : DeferredStorage(size, std::move(open), true), reference_(std::move(reference)) {}
+
+  const ExternalData& reference() const noexcept { return reference_; }
+
+ private:
+  ExternalData reference_;
+};
+
+/// The dense form of a sparse tensor.
+class SparseStorage final : public DeferredStorage {
+ public:
+  /// Throws ArgumentError if the parts do not fit each other. The indices are checked when read.
+  SparseStorage(Span<int64_t> dims, const SparseData& data);
+
+  const SparseData& data() const noexcept { return data_; }
+
+ private:
+  SparseData data_;
+};
+
+}  // namespace onnxkit

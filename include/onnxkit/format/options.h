@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace onnxkit {
+
+class Tensor;
+
+enum class Format : uint8_t {
+  /// The protobuf wire format.
+  kBinary,
+  /// The ONNX text syntax.
+  kText,
+};
+
+/// kText for .onnxtxt and .onnxtext, else kBinary. Throws FormatError for an extension that ONNX
+/// gives to a format that is not supported.
+Format format_of(const std::filesystem::path& path);
+
+struct LoadOptions {
+  /// By default, from the file's extension.
+  std::optional<Format> format;
+
+  /// The folder that the locations of external data are relative to. By default it is that of the
+  /// file being loaded; for bytes in memory there is none, and such tensors cannot be read.
+  std::optional<std::filesystem::path> data_dir;
+
+  /// A data file must be inside that folder once its links are followed, or in the blob store of
+  /// the Hugging Face cache that the folder is in, or inside one of these.
+  std::vector<std::filesystem::path> trusted_dirs;
+
+  /// A hard link can make any file appear to be inside the folder, so one is refused by default.
+  bool allow_hard_links = false;
+
+  /// Opens and checks each data file only when its bytes are first needed, so that a model whose
+  /// data is missing can still be inspected.
+  bool defer_external_data = false;
+};
+
+/// Which tensors a saved model keeps in a data file. Strings never go there.
+enum class ExternalDataMode : uint8_t {
+  /// None, unless the model has external tensors or would pass 2 GiB. In the first case each tensor
+  /// that was read from a model stays inline or external as it was, and new ones go by the
+  /// threshold.
+  /// In the second case this acts as kAlways.
+  kAuto,
+  /// Those of at least the threshold.
+  kAlways,
+  /// None. Fails if the model would pass 2 GiB.
+  kNever,
+};
+
+struct SaveProgress {
+  uint64_t bytes_written = 0;
+  /// 0 if it is not known in advance.
+  uint64_t bytes_total = 0;
+  /// The tensor being written, if any.
+  const Tensor* tensor = nullptr;
+};
+
+struct SaveOptions {
+  /// By default, from the file's extension.
+  std::optional<Format> format;
+
+  ExternalDataMode external_data = ExternalDataMode::kAuto;
+  /// Relative to the model's folder. By default, the model's file name with ".data" added.
+  std::string data_name;
+  /// In bytes.
+  uint64_t size_threshold = 1024;
+  /// A power of two that each tensor's offset is a multiple of. By default it is 4096, a page, for
+  /// tensors from 64 KiB up, and 64 for the rest.
+  std::optional<uint64_t> alignment;
+
+  /// Called before each large tensor, every few megabytes, and at the end, always before any file
+  /// is replaced. It may throw to abandon the save.
+  std::function<void(const SaveProgress&)> progress;
+};
+
+struct SaveResult {
+  uint64_t model_bytes = 0;
+  /// Empty if no data file was written.
+  std::filesystem::path data_path;
+  uint64_t data_bytes = 0;
+  size_t external_tensor_count = 0;
+  /// Whether it took a data file to stay under 2 GiB.
+  bool too_large_for_one_file = false;
+  /// What the format had no way to hold, such as doc strings in the text syntax.
+  std::vector<std::string> warnings;
+};
+
+}  // namespace onnxkit

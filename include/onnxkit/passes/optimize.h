@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "onnxkit/ir/model.h"
+#include "onnxkit/passes/pass_manager.h"
+
+namespace onnxkit {
+
+/// A built-in pass, as the command line knows it.
+struct PassInfo {
+  std::string_view name;
+  /// One line.
+  std::string_view summary;
+  /// Whether optimize() runs it unless told otherwise.
+  bool is_default;
+};
+
+std::span<const PassInfo> builtin_passes();
+
+/// A built-in pass with the settings that optimize() gives it. Throws ArgumentError for an unknown
+/// name, and suggests the nearest one.
+std::shared_ptr<Pass> make_pass(std::string_view name);
+
+struct OptimizeOptions {
+  /// Names of passes to run in this order, repeated until nothing changes, in place of the
+  /// defaults.
+  std::optional<std::vector<std::string>> passes;
+  /// Names of passes to leave out.
+  std::vector<std::string> skip;
+};
+
+struct OptimizeResult {
+  std::vector<PassStatistics> passes;
+  bool changed = false;
+};
+
+/// Cleans a model in place, keeping its interface and its results.
+///
+/// Throws ArgumentError for an unknown pass, before any change. Throws PassError if a pass fails or
+/// if check_structure() finds a problem in the result, which must then not be used.
+OptimizeResult optimize(Model& model, const OptimizeOptions& options = {});
+
+}  // namespace onnxkit

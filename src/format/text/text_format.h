@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "format/tensor_placement.h"
+#include "onnxkit/ir/model.h"
+#include "onnxkit/support/sink.h"
+
+// What load() and save() need of the text syntax.
+
+namespace onnxkit {
+
+/// The ModelProto that the text describes, in the wire format. Text is read by way of the wire
+/// format so that names are resolved, and tensors checked, in one place.
+///
+/// Throws FormatError with the line and the column.
+std::string model_text_to_wire(std::string_view text);
+
+/// Streams a model as text, and returns a warning for each kind of thing that the syntax has no way
+/// to hold. Throws FormatError if leaving something out would change what the model computes.
+std::vector<std::string> print_model(const Model& model, const TensorPlacement& placement,
+                                     Sink& sink);
+
+}  // namespace onnxkit

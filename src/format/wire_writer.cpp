@@ -3,6 +3,7 @@
 #include <array>
 
 #include "support/endian.h"
+#include "tensor/storages.h"
 
 namespace onnxkit {
 
@@ -49,7 +50,7 @@ void WireWriter::write_to(Sink& sink,
     sink.write(structure.subspan(written, item.position - written));
     written = item.position;
     if (before_payload) before_payload(item);
-    item.storage->write_to(sink);
+    write_exactly(*item.storage, sink);
   }
   sink.write(structure.subspan(written));
 }

@@ -61,6 +61,13 @@ InputFile::InputFile(fs::path path) : path_(std::move(path)) {
   }
 }
 
+InputFile::InputFile(Descriptor descriptor, fs::path path)
+    : path_(std::move(path)), real_path_(path_) {
+  stamp_ = stamp_of(descriptor, &link_count_);
+  held_ = std::make_shared<const Descriptor>(std::move(descriptor));
+  ++held_descriptors;
+}
+
 InputFile::~InputFile() {
   if (held_) --held_descriptors;
 }

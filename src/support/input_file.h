@@ -14,6 +14,8 @@ namespace onnxkit {
 class InputFile {
  public:
   explicit InputFile(std::filesystem::path path);
+  /// Takes over a file that is open already. `path` only names it in errors.
+  InputFile(Descriptor descriptor, std::filesystem::path path);
   ~InputFile();
   InputFile(const InputFile&) = delete;
   InputFile& operator=(const InputFile&) = delete;

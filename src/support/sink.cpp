@@ -59,7 +59,7 @@ void FileSink::write_file_range(const InputFile& file, uint64_t offset, uint64_t
     kernel_can_copy_ = done == size;
     file.check_unchanged(*source);
   }
-  Sink::write_file_range(file, offset + done, size - done);
+  if (done < size) Sink::write_file_range(file, offset + done, size - done);
 }
 
 void FileSink::flush() {

@@ -16,8 +16,10 @@ void throw_system_error(std::string_view action, std::string_view path, int code
 }
 
 Descriptor::~Descriptor() {
-  if (number_ >= 0) close(number_);
+  if (number_ >= 0) close();
 }
+
+int Descriptor::close() noexcept { return ::close(std::exchange(number_, -1)); }
 
 std::string proc_path(const Descriptor& descriptor) {
   return "/proc/self/fd/" + std::to_string(descriptor.get());

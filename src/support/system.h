@@ -21,6 +21,8 @@ class Descriptor {
   ~Descriptor();
 
   int get() const noexcept { return number_; }
+  /// Returns what close(2) does.
+  int close() noexcept;
   explicit operator bool() const noexcept { return number_ >= 0; }
 
  private:

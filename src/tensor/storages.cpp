@@ -8,6 +8,37 @@
 
 namespace onnxkit {
 
+namespace {
+
+class CountingSink final : public Sink {
+ public:
+  explicit CountingSink(Sink& target) : target_(target) {}
+
+  void write(Bytes bytes) override {
+    count += bytes.size();
+    target_.write(bytes);
+  }
+  void write_file_range(const InputFile& file, uint64_t offset, uint64_t size) override {
+    count += size;
+    target_.write_file_range(file, offset, size);
+  }
+
+  uint64_t count = 0;
+
+ private:
+  Sink& target_;
+};
+
+}  // namespace
+
+void write_exactly(const Storage& storage, Sink& sink) {
+  CountingSink counter(sink);
+  storage.write_to(counter);
+  if (counter.count != storage.size()) {
+    throw Error(strformat("a tensor of {} bytes wrote {}", storage.size(), counter.count));
+  }
+}
+
 void Storage::write_to(Sink& sink) const {
   const auto source = for_random_access();
   for_each_chunk(size_, [&](uint64_t offset, MutableBytes chunk) {

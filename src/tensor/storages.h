@@ -12,6 +12,10 @@
 
 namespace onnxkit {
 
+/// Storage::write_to(), but throws Error if a storage from elsewhere writes more or less than its
+/// size, which would shift everything after it in a file.
+void write_exactly(const Storage& storage, Sink& sink);
+
 class MemoryStorage final : public Storage {
  public:
   explicit MemoryStorage(Buffer buffer)

@@ -1,0 +1,117 @@
+#include "format/data_files.h"
+
+#include <algorithm>
+
+#include "onnxkit/support/error.h"
+#include "support/strings.h"
+
+namespace onnxkit {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string with_forward_slashes(std::string_view location) {
+  std::string text(location);
+  std::replace(text.begin(), text.end(), '\\', '/');
+  return text;
+}
+
+fs::path resolved(const fs::path& path) {
+  std::error_code error;
+  const fs::path absolute = fs::absolute(path.empty() ? "." : path, error);
+  const fs::path real = fs::weakly_canonical(absolute, error);
+  return error ? absolute.lexically_normal() : real;
+}
+
+// A Hugging Face cache keeps `<cache>/models--<name>/snapshots/<revision>/...` as links into the
+// `blobs` of that repository, which may in turn link into a store shared by the whole cache. The
+// stores' own paths are not resolved, so a link named `blobs` grants nothing.
+std::vector<fs::path> blob_stores_for(const fs::path& folder) {
+  for (fs::path path = folder; path.has_relative_path(); path = path.parent_path()) {
+    const fs::path repository = path.parent_path();
+    const std::string name = repository.filename();
+    if (path.filename() != "snapshots" ||
+        !(name.starts_with("models--") || name.starts_with("datasets--") ||
+          name.starts_with("spaces--"))) {
+      continue;
+    }
+    std::vector<fs::path> stores{repository / "blobs"};
+    const fs::path shared = repository.parent_path() / "blobs";
+    std::error_code ignored;
+    if (fs::exists(shared / ".huggingface-shared-blobs", ignored)) stores.push_back(shared);
+    return stores;
+  }
+  return {};
+}
+
+bool is_inside_any(const fs::path& path, const std::vector<fs::path>& folders) {
+  return std::any_of(folders.begin(), folders.end(),
+                     [&](const fs::path& folder) { return is_inside(path, folder); });
+}
+
+}  // namespace
+
+bool is_plain_location(std::string_view location) {
+  const std::string text = with_forward_slashes(location);
+  const bool has_drive = text.size() > 2 && text[1] == ':' && text[2] == '/';
+  return !text.empty() && !text.starts_with('/') && !has_drive &&
+         text.find('\0') == std::string::npos &&
+         ('/' + text + '/').find("/../") == std::string::npos;
+}
+
+bool is_inside(const fs::path& path, const fs::path& folder) {
+  return (path / "").native().starts_with((folder / "").native());
+}
+
+fs::path entry_path(const fs::path& path) { return resolved(path.parent_path()) / path.filename(); }
+
+DataFiles::DataFiles(const std::optional<fs::path>& folder, const LoadOptions& options)
+    : allow_hard_links_(options.allow_hard_links) {
+  if (folder) folder_ = resolved(*folder);
+  blob_stores_ = blob_stores_for(folder_);
+  for (const fs::path& path : options.trusted_dirs) trusted_.push_back(resolved(path));
+}
+
+fs::path DataFiles::path_of(const std::string& location) const {
+  if (folder_.empty()) return {};
+  // A backslash is a separator that was written on Windows, unless a file really has that name.
+  std::error_code ignored;
+  const bool literal =
+      location.find('\\') == std::string::npos || fs::exists(folder_ / location, ignored);
+  return folder_ / (literal ? location : with_forward_slashes(location));
+}
+
+void DataFiles::require_allowed(const std::string& location, const fs::path& real_path) const {
+  if (is_inside_any(real_path, trusted_)) return;
+  const bool plain = is_plain_location(location);
+  if (plain && (is_inside(real_path, folder_) || is_inside_any(real_path, blob_stores_))) return;
+  throw IoError(strformat(
+      "its data location {} {}; if you trust the model, pass --trust-dir {}", quote(location),
+      plain ? "is a link that leads outside the model's folder"
+            : "is absolute or holds '..', so it may be outside the model's folder",
+      quote(real_path.parent_path().native())));
+}
+
+std::shared_ptr<const InputFile> DataFiles::open(const std::string& location) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = opened_.find(location); found != opened_.end()) return found->second;
+  if (folder_.empty()) {
+    throw IoError(strformat("its data is in {}, but no folder was given to look for that in",
+                            quote(location)));
+  }
+
+  // Checked before, so that nothing forbidden is opened, and after, since links can change.
+  const fs::path path = path_of(location);
+  require_allowed(location, resolved(path));
+  auto file = std::make_shared<const InputFile>(path);
+  require_allowed(location, file->real_path());
+  if (file->link_count() > 1 && !allow_hard_links_) {
+    throw IoError(strformat(
+        "its data file {} is a hard link, so it could be any file on this disk; if you trust the "
+        "model, pass --allow-hard-links",
+        quote(path.native())));
+  }
+  return opened_[location] = std::move(file);
+}
+
+}  // namespace onnxkit

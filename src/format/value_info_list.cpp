@@ -1,0 +1,109 @@
+#include "format/value_info_list.h"
+
+#include <algorithm>
+
+#include "format/encode/encoder.h"
+#include "format/fields.h"
+#include "support/hash.h"
+
+namespace onnxkit {
+namespace {
+
+template <typename Visit>
+void for_each_own_value(const Graph& graph, const Visit& visit) {
+  // One that is listed twice, which is invalid but possible, is visited once.
+  HashSet<const Value*> seen;
+  for (const Value* value : graph.inputs()) {
+    if (seen.insert(value).second) visit(*value);
+  }
+  for (const Value* value : graph.initializers()) {
+    if (!value->is_graph_input()) visit(*value);
+  }
+  for (const Node* node = graph.first_node(); node; node = node->next()) {
+    for (const Value* value : node->outputs()) visit(*value);
+  }
+  for (const Value* value : graph.outputs()) {
+    if (!value->producer() && !value->is_initializer() && seen.insert(value).second) visit(*value);
+  }
+}
+
+bool is_described_by_its_tensor(const Value& value) {
+  const Tensor* tensor = value.const_value();
+  const Type& type = *value.type();
+  if (!value.is_initializer() || !tensor || type.dtype() != tensor->dtype() ||
+      type.kind() != (tensor->sparse() ? TypeKind::kSparseTensor : TypeKind::kTensor) ||
+      type.denotation()) {
+    return false;
+  }
+  const Shape* shape = value.shape();
+  return !shape ||
+         (!IrAccess::rare(*shape) && std::equal(shape->dims().begin(), shape->dims().end(),
+                                                tensor->dims().begin(), tensor->dims().end()));
+}
+
+bool needs_entry(const Value& value, bool is_function_body) {
+  const bool was_listed = IrAccess::value_info_position(value) != 0;
+  if (!value.type() && !value.has_annotations()) {
+    return was_listed && !value.presence().has(field::value_info::kType);  // It was a bare name.
+  }
+  if (value.name().empty()) return false;
+  if (was_listed) return true;
+  if (!is_function_body && (value.is_graph_input() || value.is_graph_output())) return false;
+  return value.has_annotations() || !is_described_by_its_tensor(value);
+}
+
+bool still_applies(const StrayValueInfo& stray, const Value* value) {
+  if (!stray.rival_hash) return value == nullptr;
+  return value && value->name() == stray.name &&
+         hash_bytes(to_bytes(encode_value_info(*value))) == *stray.rival_hash;
+}
+
+uint32_t position_of(const ValueInfoEntry& entry) {
+  // Less one, so that a value without a position comes last.
+  return (entry.stray ? entry.stray->position : IrAccess::value_info_position(*entry.value)) - 1;
+}
+
+}  // namespace
+
+std::vector<ValueInfoEntry> value_info_list(const Graph& graph, bool is_function_body) {
+  const std::vector<StrayValueInfo>& strays = IrAccess::strays(graph);
+  std::vector<ValueInfoEntry> entries;
+  HashMap<std::string_view, const Value*> namesakes;
+  for (const StrayValueInfo& stray : strays) namesakes.emplace(stray.name, nullptr);
+
+  for_each_own_value(graph, [&](const Value& value) {
+    if (needs_entry(value, is_function_body)) entries.push_back({&value, nullptr});
+    if (namesakes.empty() || value.name().empty()) return;
+    if (const auto found = namesakes.find(value.name()); found != namesakes.end()) {
+      found->second = &value;
+    }
+  });
+  for (const StrayValueInfo& stray : strays) {
+    if (stray.listing == Listing::kValueInfo && still_applies(stray, namesakes[stray.name])) {
+      entries.push_back({nullptr, &stray});
+    }
+  }
+
+  const auto earlier = [](const auto& a, const auto& b) { return position_of(a) < position_of(b); };
+  if (!std::is_sorted(entries.begin(), entries.end(), earlier)) {
+    std::stable_sort(entries.begin(), entries.end(), earlier);
+  }
+  return entries;
+}
+
+const StrayValueInfo* stray_declaration(const Graph& graph, Listing listing, size_t index,
+                                        const Value& value) {
+  // The decoder adds them in order of list and position.
+  const std::vector<StrayValueInfo>& strays = IrAccess::strays(graph);
+  const std::pair<Listing, size_t> wanted(listing, index + 1);
+  const auto key = [](const StrayValueInfo& stray) {
+    return std::pair<Listing, size_t>(stray.listing, stray.position);
+  };
+  const auto found = std::partition_point(strays.begin(), strays.end(),
+                                          [&](const auto& stray) { return key(stray) < wanted; });
+  const bool applies =
+      found != strays.end() && key(*found) == wanted && still_applies(*found, &value);
+  return applies ? &*found : nullptr;
+}
+
+}  // namespace onnxkit

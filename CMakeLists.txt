@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.25)
 project(onnxkit VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Open, edit, optimize and save ONNX models of any size")
 
+option(ONNXKIT_BUILD_PROGRAM "Build the onnxkit program" ${PROJECT_IS_TOP_LEVEL})
+option(ONNXKIT_STATIC_RUNTIME "Link the C++ runtime into the program, where that is possible" ON)
 option(ONNXKIT_BUILD_TESTS "Build the C++ tests" OFF)
 option(ONNXKIT_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(ONNXKIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
@@ -22,14 +24,26 @@ target_include_directories(onnxkit PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR
                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_source_files_properties(src/support/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS ONNXKIT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(onnxkit PRIVATE Threads::Threads)
 onnxkit_configure_target(onnxkit)
 
-if(cli_sources)
+# These two hold slow templates and no work that matters, so they are compiled for a quick build.
+set_source_files_properties(src/cli/arguments.cpp src/report/json.cpp PROPERTIES
+                            COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
+
+if(ONNXKIT_BUILD_PROGRAM AND cli_sources)
   add_executable(onnxkit_cli ${cli_sources})
   set_target_properties(onnxkit_cli PROPERTIES OUTPUT_NAME onnxkit)
   target_link_libraries(onnxkit_cli PRIVATE onnxkit)
   onnxkit_configure_target(onnxkit_cli)
+  if(ONNXKIT_SANITIZE)
+    target_compile_definitions(onnxkit_cli PRIVATE ONNXKIT_CHECKS_LEAKS)
+  elseif(ONNXKIT_STATIC_RUNTIME)
+    onnxkit_link_runtime_statically(onnxkit_cli)
+  endif()
 endif()
+
+include(cmake/Install.cmake)
 
 if(ONNXKIT_BUILD_TESTS)
   enable_testing()

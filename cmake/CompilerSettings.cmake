@@ -14,7 +14,9 @@ endif()
 if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
   find_program(ONNXKIT_COMPILER_CACHE NAMES ccache sccache)
   if(ONNXKIT_COMPILER_CACHE)
-    set(CMAKE_CXX_COMPILER_LAUNCHER ${ONNXKIT_COMPILER_CACHE})
+    # With paths relative to the checkout, every checkout and pip's builds share the cache.
+    set(CMAKE_CXX_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}"
+                                    "${ONNXKIT_COMPILER_CACHE}")
   endif()
 endif()
 
@@ -38,5 +40,15 @@ function(onnxkit_configure_target target)
   endif()
   if(ONNXKIT_WARNINGS_AS_ERRORS)
     target_compile_options(${target} PRIVATE -Werror)
+  endif()
+endfunction()
+
+# The program then starts sooner, and its wheel does not depend on the machine's libstdc++.
+function(onnxkit_link_runtime_statically target)
+  include(CheckLinkerFlag)
+  set(flags -static-libstdc++ -static-libgcc)
+  check_linker_flag(CXX "${flags}" ONNXKIT_CAN_LINK_RUNTIME_STATICALLY)
+  if(ONNXKIT_CAN_LINK_RUNTIME_STATICALLY)
+    target_link_options(${target} PRIVATE ${flags})
   endif()
 endfunction()

@@ -9,6 +9,9 @@
 
 include(FetchContent)
 
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+find_package(Threads REQUIRED)
+
 set(ONNXKIT_DEPENDENCY_INCLUDE_DIRS "")
 set(ONNXKIT_CONDA_PREFIX "${PROJECT_BINARY_DIR}/conda")
 find_program(ONNXKIT_CONDA NAMES micromamba mamba conda)
@@ -31,17 +34,27 @@ function(onnxkit_conda_unpack name spec)
   endif()
 endfunction()
 
+# xxHash installs no CMake package on most machines, so its header is asked for its version.
+function(onnxkit_validate_xxhash result folder)
+  file(STRINGS "${folder}/xxhash.h" recent REGEX "define XXH_VERSION_MINOR +([89]|[1-9][0-9])$")
+  if(NOT recent)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Give MINIMUM and TARGET for a library with a CMake package, and VALIDATOR for one without.
 function(onnxkit_header_library name)
-  cmake_parse_arguments(arg "" "MINIMUM;HEADER;CONDA;URL" "" ${ARGN})
+  cmake_parse_arguments(arg "" "MINIMUM;TARGET;VALIDATOR;HEADER;CONDA;URL" "" ${ARGN})
   set(result ONNXKIT_${name}_INCLUDE_DIR)
-  if(arg_MINIMUM)
+  if(arg_VALIDATOR)
+    find_path(${result} ${arg_HEADER} VALIDATOR ${arg_VALIDATOR})
+  elseif(NOT ${result})
     find_package(${name} ${arg_MINIMUM} CONFIG QUIET)
     if(${name}_FOUND)
-      find_path(${result} ${arg_HEADER} PATH_SUFFIXES include
-                HINTS "${${name}_DIR}/../.." "${${name}_DIR}/../../.." "${${name}_DIR}/../../../..")
+      # Only the package's own folders: a search could come upon another version first.
+      get_target_property(folders ${arg_TARGET} INTERFACE_INCLUDE_DIRECTORIES)
+      find_path(${result} ${arg_HEADER} PATHS ${folders} NO_DEFAULT_PATH)
     endif()
-  else()
-    find_path(${result} ${arg_HEADER})
   endif()
   if(NOT ${result})
     onnxkit_conda_unpack(${name} "${arg_CONDA}")
@@ -49,27 +62,39 @@ function(onnxkit_header_library name)
               NO_DEFAULT_PATH)
   endif()
   if(NOT ${result})
+    message(STATUS "Downloading ${arg_URL}")
     # A SOURCE_SUBDIR that does not exist makes this a download without a build.
     FetchContent_Declare(${name} URL "${arg_URL}" SOURCE_SUBDIR headers-only)
     FetchContent_MakeAvailable(${name})
     FetchContent_GetProperties(${name} SOURCE_DIR source)
     find_path(${result} ${arg_HEADER} PATHS "${source}" "${source}/include" NO_DEFAULT_PATH REQUIRED)
   endif()
-  list(APPEND ONNXKIT_DEPENDENCY_INCLUDE_DIRS "${${result}}")
+  message(STATUS "Using ${name} from ${${result}}")
+
+  # A folder of the machine's may also hold a version of another library that was too old to use.
+  cmake_path(IS_PREFIX CMAKE_BINARY_DIR "${${result}}" fetched)
+  if(fetched)
+    list(PREPEND ONNXKIT_DEPENDENCY_INCLUDE_DIRS "${${result}}")
+  else()
+    list(APPEND ONNXKIT_DEPENDENCY_INCLUDE_DIRS "${${result}}")
+  endif()
   return(PROPAGATE ONNXKIT_DEPENDENCY_INCLUDE_DIRS)
 endfunction()
 
-onnxkit_header_library(fmt MINIMUM 10 HEADER fmt/format.h CONDA "fmt>=11,<13"
+onnxkit_header_library(fmt MINIMUM 10 TARGET fmt::fmt-header-only HEADER fmt/format.h
+  CONDA "fmt>=11,<13"
   URL https://github.com/fmtlib/fmt/archive/refs/tags/12.1.0.tar.gz)
-onnxkit_header_library(xxHash HEADER xxhash.h CONDA "xxhash>=0.8,<0.9"
+onnxkit_header_library(xxHash VALIDATOR onnxkit_validate_xxhash HEADER xxhash.h
+  CONDA "xxhash>=0.8,<0.9"
   URL https://github.com/Cyan4973/xxHash/archive/refs/tags/v0.8.3.tar.gz)
-onnxkit_header_library(unordered_dense MINIMUM 4.4 HEADER ankerl/unordered_dense.h
-  CONDA "unordered_dense>=4.4,<5"
+onnxkit_header_library(unordered_dense MINIMUM 4.4 TARGET unordered_dense::unordered_dense
+  HEADER ankerl/unordered_dense.h CONDA "unordered_dense>=4.4,<5"
   URL https://github.com/martinus/unordered_dense/archive/refs/tags/v4.8.1.tar.gz)
-onnxkit_header_library(CLI11 MINIMUM 2.1 HEADER CLI/CLI.hpp CONDA "cli11>=2.4,<3"
+onnxkit_header_library(CLI11 MINIMUM 2.1 TARGET CLI11::CLI11 HEADER CLI/CLI.hpp
+  CONDA "cli11>=2.4,<3"
   URL https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.6.1.tar.gz)
-onnxkit_header_library(nlohmann_json MINIMUM 3.11 HEADER nlohmann/json.hpp
-  CONDA "nlohmann_json>=3.11,<4"
+onnxkit_header_library(nlohmann_json MINIMUM 3.11 TARGET nlohmann_json::nlohmann_json
+  HEADER nlohmann/json.hpp CONDA "nlohmann_json>=3.11,<4"
   URL https://github.com/nlohmann/json/archive/refs/tags/v3.12.0.tar.gz)
 
 # GoogleTest is compiled code, and a build of it for another C++ runtime may not link, so it is

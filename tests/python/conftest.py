@@ -1,43 +1,12 @@
 """Fixtures for the tests that drive the built program."""
 
-import os
-import subprocess
 import warnings
-from pathlib import Path
 
 import pytest
 
-REPOSITORY = Path(__file__).resolve().parents[2]
-TIMEOUT_SECONDS = 300
+from program import onnxkit
 
-
-class Program:
-    """Runs `onnxkit` and asserts its exit status. Other keywords go to subprocess.run()."""
-
-    def __init__(self, path):
-        self.path = path
-
-    def __call__(self, *args, status=0, **options):
-        defaults = {
-            "stdin": subprocess.DEVNULL,
-            "stdout": subprocess.PIPE,
-            "stderr": subprocess.PIPE,
-            "timeout": TIMEOUT_SECONDS,
-        }
-        # Strict decoding makes every test check that the output is UTF-8.
-        done = subprocess.run(
-            [self.path, *map(str, args)], encoding="utf-8", check=False, **defaults | options
-        )
-        assert done.returncode == status, f"{done.args} gave {done.returncode}:\n{done.stderr}"
-        return done
-
-
-@pytest.fixture(scope="session")
-def onnxkit():
-    path = Path(os.environ.get("ONNXKIT_PROGRAM", REPOSITORY / "build/release/onnxkit")).resolve()
-    if not path.is_file():
-        pytest.fail(f"{path} does not exist: run `make build`, or set ONNXKIT_PROGRAM")
-    return Program(path)
+__all__ = ["onnxkit"]
 
 
 @pytest.fixture(scope="session")

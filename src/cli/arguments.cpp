@@ -1,0 +1,132 @@
+#include "cli/arguments.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <charconv>
+#include <limits>
+
+#include "support/strings.h"
+
+namespace onnxkit::cli {
+namespace {
+
+constexpr size_t kHelpColumn = 33;
+
+// Takes the digits off the front of `rest`, which is the end of `text`.
+uint64_t take_number(std::string_view& rest, std::string_view text) {
+  uint64_t number = 0;
+  const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
+  if (error == std::errc::result_out_of_range) throw UsageError(quote(text) + " is too large");
+  if (error != std::errc()) throw UsageError(quote(text) + " is not a whole number of 0 or more");
+  rest.remove_prefix(static_cast<size_t>(end - rest.data()));
+  return number;
+}
+
+}  // namespace
+
+struct Arguments::Parser {
+  CLI::Option& add(const std::string& name, const std::string& placeholder, const std::string& help,
+                   Handler handler) {
+    auto handle_each = [name, handler = std::move(handler)](CLI::results_t values) {
+      // CLI11 takes "{}" for an empty list, and marks it so. Here it is text like any other.
+      if (values == CLI::results_t{"{}", "%%"}) values.pop_back();
+      try {
+        for (const std::string& value : values) handler(value);
+      } catch (const UsageError& error) {
+        throw UsageError(strformat("{}: {}", name, error.what()));
+      }
+      return true;
+    };
+    return *app.add_option(name, CLI::callback_t(std::move(handle_each)), help)
+                ->type_name(placeholder);
+  }
+
+  CLI::App app;
+};
+
+Arguments::Arguments(const std::string& command, const std::string& summary)
+    : parser_(std::make_unique<Parser>()) {
+  parser_->app.name(command)->description(summary);
+  parser_->app.set_help_flag("-h,--help", "Show this help");
+  parser_->app.get_formatter()->column_width(kHelpColumn);
+}
+
+Arguments::~Arguments() = default;
+
+void Arguments::section(const std::string& heading) {
+  parser_->app.option_defaults()->group(heading);
+}
+
+void Arguments::path(const std::string& name, std::filesystem::path& target,
+                     const std::string& help) {
+  parser_->add(name, "", help, [&target](const std::string& text) { target = text; });
+}
+
+void Arguments::flag(const std::string& names, bool& target, const std::string& help) {
+  parser_->app.add_flag_callback(names, [&target] { target = true; }, help);
+}
+
+void Arguments::option(const std::string& name, const std::string& placeholder,
+                       const std::string& help, Handler handler) {
+  parser_->add(name, placeholder, help, std::move(handler));
+}
+
+void Arguments::repeated(const std::string& name, const std::string& placeholder,
+                         const std::string& help, Handler handler) {
+  parser_->add(name, placeholder, help, std::move(handler))
+      .multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+bool Arguments::parse(int argc, const char* const* argv) {
+  try {
+    parser_->app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    return false;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(escape(error.what()));
+  }
+  return true;
+}
+
+std::string Arguments::help() const {
+  std::string text = parser_->app.help();
+  text.erase(text.find_last_not_of(" \n") + 1);
+  return text + '\n';
+}
+
+void require(const std::filesystem::path& path, std::string_view name) {
+  if (path.empty()) throw UsageError(strformat("{} is required", name));
+}
+
+uint64_t parse_count(std::string_view text) {
+  std::string_view rest = text;
+  const uint64_t count = take_number(rest, text);
+  if (!rest.empty()) throw UsageError(quote(text) + " is not a whole number");
+  return count;
+}
+
+uint64_t parse_size(std::string_view text) {
+  std::string_view unit = text;
+  const uint64_t count = take_number(unit, text);
+  if (unit.empty()) return count;
+  const size_t prefix = std::string_view("KMG").find(unit[0]);
+  if (prefix == std::string_view::npos || (unit.size() > 1 && unit.substr(1) != "iB")) {
+    throw UsageError(quote(text) + " is not a size, such as 1024, 64K or 2M");
+  }
+  const size_t shift = 10 * (prefix + 1);
+  if (count > std::numeric_limits<uint64_t>::max() >> shift) {
+    throw UsageError(quote(text) + " is too large");
+  }
+  return count << shift;
+}
+
+void append_items(std::vector<std::string>& items, std::string_view list) {
+  while (!list.empty()) {
+    const std::string_view item = list.substr(0, list.find(','));
+    if (!item.empty()) items.emplace_back(item);
+    list.remove_prefix(std::min(item.size() + 1, list.size()));
+  }
+}
+
+}  // namespace onnxkit::cli

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "onnxkit/support/error.h"
+
+namespace onnxkit::cli {
+
+/// The command line is wrong.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The arguments of one verb. The parser behind it is slow to compile, so only arguments.cpp sees
+/// it. The targets and handlers are used during parse().
+class Arguments {
+ public:
+  /// May throw UsageError to refuse the text. The option's name is added to the message.
+  using Handler = std::function<void(const std::string&)>;
+
+  Arguments(const std::string& command, const std::string& summary);
+  ~Arguments();
+  Arguments(const Arguments&) = delete;
+  Arguments& operator=(const Arguments&) = delete;
+
+  /// The heading in the help for the options that follow.
+  void section(const std::string& heading);
+
+  /// A positional argument. It stays empty if it is not given: see require().
+  void path(const std::string& name, std::filesystem::path& target, const std::string& help);
+  /// `names` is such as "-q,--quiet".
+  void flag(const std::string& names, bool& target, const std::string& help);
+  /// `placeholder` stands for the value in the help.
+  void option(const std::string& name, const std::string& placeholder, const std::string& help,
+              Handler handler);
+  /// An option that may be given several times.
+  void repeated(const std::string& name, const std::string& placeholder, const std::string& help,
+                Handler handler);
+
+  /// `argv[0]` is the verb. Returns false if the help was asked for. Throws UsageError.
+  bool parse(int argc, const char* const* argv);
+  std::string help() const;
+
+ private:
+  struct Parser;
+
+  std::unique_ptr<Parser> parser_;
+};
+
+/// These throw UsageError.
+void require(const std::filesystem::path& path, std::string_view name);
+uint64_t parse_count(std::string_view text);
+/// A count of bytes, or of K, M or G (also KiB, MiB, GiB), which are powers of 1024.
+uint64_t parse_size(std::string_view text);
+
+/// Appends the items of "a,b,c".
+void append_items(std::vector<std::string>& items, std::string_view list);
+
+}  // namespace onnxkit::cli

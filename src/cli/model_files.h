@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+
+#include "cli/arguments.h"
+#include "cli/console.h"
+#include "onnxkit/format/options.h"
+#include "onnxkit/ir/model.h"
+#include "report/reports.h"
+
+// The arguments that every verb reads and writes models with.
+
+namespace onnxkit::cli {
+
+class ModelInput {
+ public:
+  /// IN, and the options for loading.
+  void declare(Arguments& arguments);
+  LoadOptions& options() noexcept { return options_; }
+
+  /// The model lives as long as this object.
+  Model& load();
+  const report::LoadedFile& file() const noexcept { return file_; }
+
+ private:
+  report::LoadedFile file_;
+  LoadOptions options_;
+  Ref<Model> model_;
+};
+
+class ModelOutput {
+ public:
+  /// OUT, and the options for saving.
+  void declare(Arguments& arguments);
+
+  /// Refuses what is sure to fail, before any long work.
+  void check() const;
+
+  /// Shows progress, can be interrupted, and tells the user about a data file and any warnings.
+  report::SavedFile save(const Model& model, const Console& console) const;
+
+ private:
+  std::filesystem::path path_;
+  SaveOptions options_;
+};
+
+}  // namespace onnxkit::cli

@@ -24,6 +24,9 @@ std::string_view foreign_content_hint(std::string_view text) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     return "; the text is in UTF-16 or UTF-32, so save it as UTF-8";
   }
+  if (text.starts_with("version https://git-lfs")) {
+    return "; this is a Git LFS pointer, so run 'git lfs pull' to fetch the real file";
+  }
   // Only a string may hold any byte.
   const std::string_view start = text.substr(0, std::min<size_t>(text.find('"'), 64));
   if (std::ranges::any_of(start, [](unsigned char c) { return c < '\t'; })) {

@@ -206,6 +206,8 @@ TEST(TextParser, RefusesAValueThatDoesNotFitItsType) {
 TEST(TextParser, RecognizesWhatIsNotText) {
   EXPECT_THAT(model_error("\x08\x0A\x12\x07pytorch"), HasSubstr("binary data, not text"));
   EXPECT_THAT(model_error("\xFF\xFE<\0i\0"s), HasSubstr("UTF-16"));
+  EXPECT_THAT(model_error("version https://git-lfs.github.com/spec/v1\n"),
+              HasSubstr("LFS pointer"));
 }
 
 TEST(TextParser, BoundsNesting) {

@@ -1,0 +1,149 @@
+#include "passes/names.h"
+
+#include "support/nesting.h"
+
+namespace onnxkit {
+namespace {
+
+using Renames = HashMap<std::string, const Value*>;
+
+class NameRepair {
+ public:
+  // Without options, only clashes between graphs are repaired.
+  NameRepair(const GraphTree& tree, const FixNamesOptions* options)
+      : tree_(tree), options_(options), fresh_(tree) {
+    in_scope_.reserve(tree.root().node_count() + tree.root().initializer_count());
+  }
+
+  size_t run() {
+    visit(tree_.root());
+    return count_;
+  }
+
+ private:
+  void visit(Graph& graph) {
+    check_nesting(cited_renames_.size(), "graphs");
+    const size_t outer_count = inner_names_.size();
+    cited_renames_.emplace_back();
+
+    // Whatever comes first keeps its name.
+    for (Value* value : graph.inputs()) define(*value);
+    for (Value* value : graph.outputs()) {
+      if (defining_graph(*value) == &graph) define(*value);
+    }
+    for (Value* value : graph.initializers()) define(*value);
+
+    const bool in_order = options_ && options_->keep_later_names;
+    std::vector<Graph*> subgraphs;
+    for (const Node* node = graph.first_node(); node; node = node->next()) {
+      for (Value* value : node->outputs()) define(*value);
+      for_each_subgraph(*node, [&](Graph& inner) {
+        if (in_order) {
+          visit(inner);
+        } else {
+          subgraphs.push_back(&inner);
+        }
+      });
+    }
+    for (Graph* inner : subgraphs) visit(*inner);
+    if (count_ > 0 && tree_.has_citations()) follow_renames(graph);
+
+    for (; inner_names_.size() > outer_count; inner_names_.pop_back()) {
+      in_scope_.erase(inner_names_.back());
+    }
+    cited_renames_.pop_back();
+  }
+
+  bool is_in_root() const { return cited_renames_.size() == 1; }
+
+  // Enters the name, or returns the value that has it already.
+  const Value* claim(const Value& value) {
+    const auto [entry, is_new] = in_scope_.try_emplace(value.name(), &value);
+    if (is_new && !is_in_root()) inner_names_.push_back(value.name());
+    return entry->second;
+  }
+
+  void define(Value& value) {
+    if (value.name().empty()) {
+      if (options_ && !is_omitted_output(value)) rename(value);
+      return;
+    }
+    const Value* holder = claim(value);
+    if (holder == &value) return;
+    const bool in_one_graph = defining_graph(*holder) == defining_graph(value);
+    if (in_one_graph && !options_) return;
+    const bool is_interface =
+        is_in_root() && !tree_.is_function() && (value.is_graph_input() || value.is_graph_output());
+    if (is_interface && options_ && !options_->rename_interface) return;
+    if (!in_one_graph && tree_.is_cited(value)) {
+      cited_renames_.back().emplace(value.name(), &value);
+    }
+    rename(value);
+  }
+
+  void rename(Value& value) {
+    std::string base(value.name().empty() ? "v" : value.name());
+    if (options_ && options_->value_name) base = options_->value_name(value);
+    value.set_name(fresh_.generate(base));
+    claim(value);
+    ++count_;
+  }
+
+  // Value::set_name() updates the annotations of the value's own graph, but not what cites it from
+  // the graphs inside.
+  void follow_renames(Graph& graph) const {
+    const auto current = [&](std::string_view name) {
+      std::string old(name);
+      for (size_t depth = cited_renames_.size(); depth-- > 0;) {
+        const auto found = cited_renames_[depth].find(old);
+        if (found != cited_renames_[depth].end()) return std::string(found->second->name());
+      }
+      return old;
+    };
+    for (QuantizationAnnotation& annotation : graph.quantization_annotations()) {
+      annotation.tensor_name = current(annotation.tensor_name);
+      Metadata parameters;
+      for (const Metadata::Entry& entry : annotation.parameter_tensor_names) {
+        parameters.append({entry.key, current(entry.value), entry.residue});
+      }
+      annotation.parameter_tensor_names = std::move(parameters);
+    }
+    for (Value* value : graph.outputs()) {
+      if (!defining_graph(*value) && value->has_name()) value->set_name(current(value->name()));
+    }
+  }
+
+  const GraphTree& tree_;
+  const FixNamesOptions* options_;
+  FreshNames fresh_;
+  // The keys point into the values, which are not renamed once they are here.
+  HashMap<std::string_view, const Value*> in_scope_;
+  std::vector<std::string_view> inner_names_;
+  // For each open graph, the cited values that it renamed, by their old names.
+  std::vector<Renames> cited_renames_;
+  size_t count_ = 0;
+};
+
+}  // namespace
+
+void separate_names(const GraphTree& tree) {
+  if (tree.graphs().size() == 1) return;
+  // A subgraph can declare the type of an outer value, whose name may now mean another.
+  for (Graph* graph : tree.graphs().subspan(1)) graph->drop_unmatched_value_info();
+  NameRepair(tree, nullptr).run();
+}
+
+size_t fix_value_names(const GraphTree& tree, const FixNamesOptions& options) {
+  const size_t count = NameRepair(tree, &options).run();
+  if (count > 0) {
+    for (Graph* graph : tree.graphs().subspan(1)) graph->drop_unmatched_value_info();
+  }
+  return count;
+}
+
+std::string FreshNames::generate(std::string_view base) {
+  if (!names_) tree_.reserve_names(names_.emplace());
+  return names_->generate(base);
+}
+
+}  // namespace onnxkit

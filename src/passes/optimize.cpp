@@ -1,0 +1,141 @@
+#include "onnxkit/passes/optimize.h"
+
+#include <algorithm>
+#include <array>
+
+#include "onnxkit/analysis/structure.h"
+#include "onnxkit/passes/common.h"
+#include "passes/statistics.h"
+#include "support/nearest_name.h"
+#include "support/strings.h"
+
+namespace onnxkit {
+namespace {
+
+constexpr size_t kMaxRounds = 32;
+constexpr size_t kMaxQuotedProblems = 5;
+
+// When optimize() runs a pass.
+enum class Stage : uint8_t {
+  // Once, at the start.
+  kRepair,
+  // Until nothing changes.
+  kClean,
+  // Once, after the cleaning has settled which weights there are, because it may read them all.
+  kWeights,
+  kOnRequest,
+};
+
+struct Registration {
+  std::string_view name;
+  Stage stage;
+  std::shared_ptr<Pass> (*make)();
+  std::string_view summary;
+};
+
+template <typename T>
+std::shared_ptr<Pass> make() {
+  return std::make_shared<T>();
+}
+
+// In the order that they run. Outputs are fixed before sorting, since an output that names an outer
+// value has no edge to it until then.
+// clang-format off
+constexpr auto kPasses = std::to_array<Registration>({
+  {"fix-outputs", Stage::kRepair, make<FixOutputsPass>, "Give each output of a subgraph or function a node of its own"},
+  {"sort-topologically", Stage::kRepair, make<SortTopologicallyPass>, "Put each node after the nodes that it reads"},
+  {"fix-names", Stage::kRepair, make<FixNamesPass>, "Make the names of values and nodes unique"},
+  {"remove-unused-functions", Stage::kClean, make<RemoveUnusedFunctionsPass>, "Remove functions that nothing calls"},
+  {"inline-functions", Stage::kClean, make<InlineFunctionsPass>, "Replace calls of the model's functions with their bodies"},
+  {"lift-constants", Stage::kClean, make<LiftConstantsPass>, "Turn Constant nodes into initializers"},
+  {"lift-subgraph-initializers", Stage::kClean, make<LiftSubgraphInitializersPass>, "Move initializers from subgraphs to the main graph"},
+  {"eliminate-identities", Stage::kClean, make<EliminateIdentitiesPass>, "Remove Identity nodes"},
+  {"deduplicate-initializers", Stage::kClean, make<DeduplicateInitializersPass>, "Merge equal initializers of up to 1024 elements"},
+  {"eliminate-common-subexpressions", Stage::kClean, make<EliminateCommonSubexpressionsPass>, "Merge nodes that compute the same thing"},
+  {"remove-unused-nodes", Stage::kClean, make<RemoveUnusedNodesPass>, "Remove nodes and optional outputs that nothing reads"},
+  {"remove-unused-initializers", Stage::kClean, make<RemoveUnusedInitializersPass>, "Remove initializers that nothing reads"},
+  {"remove-unused-opsets", Stage::kClean, make<RemoveUnusedOpsetsPass>, "Remove opset imports that no node needs"},
+  {"deduplicate-hashed-initializers", Stage::kWeights, make<DeduplicateHashedInitializersPass>, "Merge equal initializers of any size"},
+  {"add-initializers-to-inputs", Stage::kOnRequest, make<AddInitializersToInputsPass>, "List initializers as inputs, so that callers can override them"},
+  {"remove-initializers-from-inputs", Stage::kOnRequest, make<RemoveInitializersFromInputsPass>, "Take initializers out of the inputs, which makes them constants"},
+  {"clear-metadata", Stage::kOnRequest, make<ClearMetadataPass>, "Clear doc strings, and all metadata but the model's own"},
+});
+// clang-format on
+
+const Registration& find_pass(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const Registration& pass : kPasses) {
+    if (pass.name == name) return pass;
+    names.push_back(pass.name);
+  }
+  const std::string_view nearest = nearest_name(name, names);
+  throw ArgumentError(
+      strformat("there is no pass named {}{}", quote(name),
+                nearest.empty() ? "" : strformat("; did you mean {}?", quote(nearest))));
+}
+
+void require_sound(const Model& model) {
+  const std::vector<Problem> problems = check_structure(model);
+  if (problems.empty()) return;
+  std::string message = "the model is not valid:";
+  for (size_t i = 0; i < std::min(problems.size(), kMaxQuotedProblems); ++i) {
+    message += strformat("\n  {}: {}", problems[i].where, problems[i].message);
+  }
+  if (problems.size() > kMaxQuotedProblems) {
+    message += strformat("\n  and {} more", problems.size() - kMaxQuotedProblems);
+  }
+  throw PassError(message);
+}
+
+}  // namespace
+
+std::span<const PassInfo> builtin_passes() {
+  static constexpr auto kInfos = [] {
+    std::array<PassInfo, kPasses.size()> infos{};
+    for (size_t i = 0; i < infos.size(); ++i) {
+      infos[i] = {kPasses[i].name, kPasses[i].summary, kPasses[i].stage != Stage::kOnRequest};
+    }
+    return infos;
+  }();
+  return kInfos;
+}
+
+std::shared_ptr<Pass> make_pass(std::string_view name) { return find_pass(name).make(); }
+
+OptimizeResult optimize(Model& model, const OptimizeOptions& options) {
+  for (const std::string& name : options.skip) find_pass(name);
+
+  OptimizeResult result;
+  const auto run = [&](const std::vector<const Registration*>& chosen, size_t max_rounds) {
+    std::vector<std::shared_ptr<Pass>> passes;
+    for (const Registration* pass : chosen) {
+      if (std::ranges::count(options.skip, pass->name) == 0) passes.push_back(pass->make());
+    }
+    PassManager manager(std::move(passes), max_rounds);
+    const bool changed = manager.run(model) > 0;
+    for (const PassStatistics& entry : manager.statistics()) add_statistics(result.passes, entry);
+    result.changed |= changed;
+    return changed;
+  };
+  const auto passes_of = [](Stage stage) {
+    std::vector<const Registration*> chosen;
+    for (const Registration& pass : kPasses) {
+      if (pass.stage == stage) chosen.push_back(&pass);
+    }
+    return chosen;
+  };
+
+  if (options.passes) {
+    std::vector<const Registration*> chosen;
+    for (const std::string& name : *options.passes) chosen.push_back(&find_pass(name));
+    run(chosen, kMaxRounds);
+  } else {
+    run(passes_of(Stage::kRepair), 1);
+    run(passes_of(Stage::kClean), kMaxRounds);
+    if (run(passes_of(Stage::kWeights), 1)) run(passes_of(Stage::kClean), kMaxRounds);
+  }
+  require_sound(model);
+  return result;
+}
+
+}  // namespace onnxkit

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "format/foreign_files.h"
 #include "onnxkit/support/error.h"
 #include "support/strings.h"
 
@@ -47,6 +48,18 @@ std::vector<fs::path> blob_stores_for(const fs::path& folder) {
 bool is_inside_any(const fs::path& path, const std::vector<fs::path>& folders) {
   return std::any_of(folders.begin(), folders.end(),
                      [&](const fs::path& folder) { return is_inside(path, folder); });
+}
+
+// Small tensors would fit inside the pointer's text, and large ones would only call it too short.
+void refuse_lfs_pointer(const InputFile& file) {
+  constexpr uint64_t kLongestPointer = 1024;
+  if (file.size() > kLongestPointer) return;
+  std::string text(file.size(), '\0');
+  file.read(0, std::as_writable_bytes(std::span(text)));
+  if (text.starts_with(kLfsPointerStart)) {
+    throw IoError(strformat("its data file {} is {}", quote(file.path().native()),
+                            *identify_foreign_file(text)));
+  }
 }
 
 }  // namespace
@@ -111,6 +124,7 @@ std::shared_ptr<const InputFile> DataFiles::open(const std::string& location) {
         "model, pass --allow-hard-links",
         quote(path.native())));
   }
+  refuse_lfs_pointer(*file);
   return opened_[location] = std::move(file);
 }
 

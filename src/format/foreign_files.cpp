@@ -15,7 +15,7 @@ struct Signature {
 constexpr std::string_view kWebPage = "a web page, perhaps from a download that failed";
 
 constexpr auto kSignatures = std::to_array<Signature>({
-    {0, "version https://git-lfs", "a Git LFS pointer; run 'git lfs pull' to fetch the real file"},
+    {0, kLfsPointerStart, "a Git LFS pointer; run 'git lfs pull' to fetch the real file"},
     {0, "PK\x03\x04", "a zip archive, as PyTorch checkpoints are; unpack it or export it to ONNX"},
     {0, "\x1F\x8B", "a gzip archive; unpack it first"},
     {0, "GGUF", "a GGUF file"},

@@ -101,11 +101,11 @@ uint64_t checked_size(Span<int64_t> dims, const SparseData& data) {
 
 }  // namespace
 
-SparseStorage::SparseStorage(Span<int64_t> dims, const SparseData& data)
+SparseStorage::SparseStorage(Span<int64_t> dims, SparseData data)
     : DeferredStorage(
           checked_size(dims, data),
           [this, shape = std::vector(dims.begin(), dims.end())] { return densify(shape, data_); },
           false),
-      data_(data) {}
+      data_(std::move(data)) {}
 
 }  // namespace onnxkit

@@ -74,7 +74,7 @@ std::shared_ptr<const Storage> DeferredStorage::resolve() const {
   // Made without the lock, because the maker may take locks of its own, such as Python's.
   auto made = make_();
   const std::scoped_lock lock(mutex_);
-  if (!cached_) cached_ = made;
+  if (!cached_) cached_ = std::move(made);
   return cached_;
 }
 

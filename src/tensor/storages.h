@@ -100,7 +100,7 @@ class ExternalStorage final : public DeferredStorage {
 class SparseStorage final : public DeferredStorage {
  public:
   /// Throws ArgumentError if the parts do not fit each other. The indices are checked when read.
-  SparseStorage(Span<int64_t> dims, const SparseData& data);
+  SparseStorage(Span<int64_t> dims, SparseData data);
 
   const SparseData& data() const noexcept { return data_; }
 

@@ -1,0 +1,64 @@
+#include "cli/model_files.h"
+#include "cli/verb.h"
+#include "onnxkit/analysis/statistics.h"
+#include "onnxkit/passes/optimize.h"
+#include "support/strings.h"
+
+namespace onnxkit::cli {
+namespace {
+
+class Optimize final : public Verb {
+  void declare(Arguments& arguments) override {
+    arguments.repeated("--passes", "A,B", "Run these passes in place of the default ones",
+                       [this](const std::string& text) {
+                         if (!options_.passes) options_.passes.emplace();
+                         append_items(*options_.passes, text);
+                       });
+    arguments.repeated("--skip", "A,B", "Leave these passes out",
+                       [this](const std::string& text) { append_items(options_.skip, text); });
+    arguments.flag("--list-passes", list_passes_, "List the passes and do nothing else");
+    input_.declare(arguments);
+    output_.declare(arguments);
+  }
+
+  Status run(const Console& console) override {
+    if (list_passes_) {
+      console.answer(report::PassListReport{builtin_passes()});
+      return Status::kDone;
+    }
+
+    output_.check();
+    Model& model = input_.load();
+    report::OptimizeReport summary{.input = input_.file(), .before = compute_statistics(model)};
+    try {
+      summary.result = optimize(model, options_);
+    } catch (const PassError& error) {
+      return refuse(error, Status::kNo);
+    } catch (const Error& error) {
+      return refuse(error, Status::kFailed);
+    }
+    summary.after = compute_statistics(model);
+    summary.output = output_.save(model, console);
+    console.summarize(summary);
+    return Status::kDone;
+  }
+
+  // The passes do not know which file the model came from.
+  Status refuse(const Error& error, Status status) const {
+    Console::error(strformat("cannot optimize {}, so nothing was written: {}",
+                             quote(input_.file().path.native()), error.what()));
+    return status;
+  }
+
+  ModelInput input_;
+  ModelOutput output_;
+  OptimizeOptions options_;
+  bool list_passes_ = false;
+};
+
+const Registration<Optimize> kOptimize("optimize",
+                                       "Clean a model, keeping its interface and its results",
+                                       "onnxkit optimize model.onnx clean.onnx");
+
+}  // namespace
+}  // namespace onnxkit::cli

@@ -48,4 +48,9 @@ include(cmake/Install.cmake)
 if(ONNXKIT_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+
+  # Only so that the warnings and the linter see it. tests/python/test_install.py runs it.
+  add_library(onnxkit_example OBJECT examples/cpp/clean_model.cpp)
+  target_link_libraries(onnxkit_example PRIVATE onnxkit)
+  onnxkit_configure_target(onnxkit_example)
 endif()

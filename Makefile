@@ -1,0 +1,99 @@
+# Each target sets up what it needs. The machine supplies a C++20 compiler and Python 3.11 or later.
+#
+#   make demo             optimize examples/encoder.onnx
+#   make build            build the program, build/release/onnxkit
+#   make test             run the C++ and Python tests
+#   make lint             check the formatting, the lint rules and the Python types
+#   make format           format the C++ and the Python
+#   make bench            compare with cp and onnx_ir; needs 9 GB of disk (BENCH_ARGS=--help)
+#   make test-sanitizers  run the tests under the address and undefined-behaviour sanitizers
+#   make test-models      optimize real models; downloads PyTorch and two Hugging Face models
+
+PYTHON ?= python3
+VENV ?= .venv
+WARNINGS_AS_ERRORS ?= OFF
+# An interpreter that has the "models" group of pyproject.toml, and where the exports are kept.
+MODELS_PYTHON ?= $(MODELS_VENV)/bin/python
+MODELS_DIR ?= build/models
+
+BIN := $(abspath $(VENV))/bin
+MODELS_VENV := build/models-venv
+PROGRAM := build/release/onnxkit
+JOBS := $(shell getconf _NPROCESSORS_ONLN)
+CXX_FILES = $(shell find bench examples include src tests -name '*.h' -o -name '*.cpp')
+CONFIGURE = $(BIN)/cmake --log-level=NOTICE -DONNXKIT_WARNINGS_AS_ERRORS=$(WARNINGS_AS_ERRORS)
+WITH_TESTS = -DONNXKIT_BUILD_TESTS=ON -DPython_EXECUTABLE=$(BIN)/python
+
+export PATH := $(BIN):$(PATH):$(abspath $(VENV))/ccache/bin
+# This only picks the generator of a new build folder, so one that exists keeps its own.
+export CMAKE_GENERATOR ?= Ninja
+export CMAKE_BUILD_PARALLEL_LEVEL ?= $(JOBS)
+export CTEST_PARALLEL_LEVEL ?= $(JOBS)
+
+.PHONY: demo build configure-tests test lint format bench test-sanitizers test-models
+.NOTPARALLEL:
+
+demo: build
+	$(PROGRAM) optimize examples/encoder.onnx build/encoder-optimized.onnx
+
+build: $(VENV)/has-build $(VENV)/has-ccache
+	$(CONFIGURE) --preset release
+	$(BIN)/cmake --build --preset release --target onnxkit_cli
+
+configure-tests: $(VENV)/has-build $(VENV)/has-ccache $(VENV)/has-test
+	$(CONFIGURE) --preset release $(WITH_TESTS)
+
+test: configure-tests
+	$(BIN)/cmake --build --preset release
+	$(BIN)/ctest --preset release
+	$(BIN)/pytest
+
+lint: configure-tests $(VENV)/has-lint
+	@echo clang-format && $(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	$(BIN)/python tools/run_clang_tidy.py build/release
+
+format: $(VENV)/has-lint
+	@echo clang-format && $(BIN)/clang-format -i $(CXX_FILES)
+	$(BIN)/ruff check --select I --fix
+	$(BIN)/ruff format
+
+bench: build $(VENV)/has-test
+	$(BIN)/python bench/run.py $(BENCH_ARGS)
+
+test-sanitizers: $(VENV)/has-build $(VENV)/has-ccache $(VENV)/has-test
+	$(CONFIGURE) --preset sanitizers $(WITH_TESTS)
+	$(BIN)/cmake --build --preset sanitizers
+	$(BIN)/ctest --preset sanitizers
+	ONNXKIT_PROGRAM=build/sanitizers/onnxkit $(BIN)/pytest -m 'not release_build'
+
+test-models: build $(if $(filter $(MODELS_VENV)/%,$(MODELS_PYTHON)),$(MODELS_VENV)/has-models)
+	$(MODELS_PYTHON) tools/make_models.py --keep-existing $(MODELS_DIR)
+	ONNXKIT_MODELS=$(MODELS_DIR) $(MODELS_PYTHON) -m pytest -v tests/models
+
+$(VENV)/has-pip:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet 'pip>=25.1'
+	@touch $@
+
+$(VENV)/has-build $(VENV)/has-test $(VENV)/has-lint: $(VENV)/has-%: pyproject.toml $(VENV)/has-pip
+	$(BIN)/pip install --quiet --group $*
+	@touch $@
+
+$(VENV)/has-ccache: $(VENV)/has-pip
+	@if ! command -v ccache >/dev/null && command -v micromamba >/dev/null; then \
+	  micromamba create --yes --quiet --prefix $(abspath $(VENV))/ccache \
+	    --override-channels --channel conda-forge ccache || echo "building without ccache"; fi
+	@touch $@
+
+# PyPI's PyTorch for Linux brings gigabytes of CUDA, so conda-forge's CPU build comes first.
+$(MODELS_VENV)/has-models: pyproject.toml
+	if [ -x $(@D)/bin/python ]; then :; elif command -v micromamba >/dev/null; then \
+	  micromamba create --yes --quiet --prefix $(abspath $(@D)) --override-channels \
+	    --channel conda-forge python=3.11 pip 'pytorch=2.*=*cpu*' torchvision; \
+	else $(PYTHON) -m venv $(@D); fi
+	$(@D)/bin/python -m pip install --quiet 'pip>=25.1'
+	$(@D)/bin/python -m pip install --quiet --group models
+	@touch $@

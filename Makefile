@@ -69,16 +69,17 @@ test-sanitizers: $(VENV)/has-build $(VENV)/has-ccache $(VENV)/has-test
 	$(BIN)/ctest --preset sanitizers
 	ONNXKIT_PROGRAM=build/sanitizers/onnxkit $(BIN)/pytest -m 'not release_build'
 
-test-models: build $(if $(filter $(MODELS_VENV)/%,$(MODELS_PYTHON)),$(MODELS_VENV)/has-models)
+test-models: build $(VENV)/has-test $(VENV)/has-hub \
+             $(if $(filter $(MODELS_VENV)/%,$(MODELS_PYTHON)),$(MODELS_VENV)/has-models)
 	$(MODELS_PYTHON) tools/make_models.py --keep-existing $(MODELS_DIR)
-	ONNXKIT_MODELS=$(MODELS_DIR) $(MODELS_PYTHON) -m pytest -v tests/models
+	ONNXKIT_MODELS=$(MODELS_DIR) $(BIN)/pytest -v tests/models
 
 $(VENV)/has-pip:
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet 'pip>=25.1'
 	@touch $@
 
-$(VENV)/has-build $(VENV)/has-test $(VENV)/has-lint: $(VENV)/has-%: pyproject.toml $(VENV)/has-pip
+$(addprefix $(VENV)/has-,build test lint hub): $(VENV)/has-%: pyproject.toml $(VENV)/has-pip
 	$(BIN)/pip install --quiet --group $*
 	@touch $@
 

@@ -38,10 +38,13 @@ def build_dir(onnxkit):
 
 @pytest.fixture(scope="module")
 def pip_environment(build_dir):
-    """With the compiler flags of the build under test, the compiler cache has every object."""
+    """With the compiler and flags of the build under test, the compiler cache has every object."""
     cache = (build_dir / "CMakeCache.txt").read_text()
-    setting = re.search(r"^ONNXKIT_WARNINGS_AS_ERRORS:.*$", cache, re.MULTILINE)[0]
-    return os.environ | {"CMAKE_ARGS": f"-D{setting}"}
+    settings = dict(re.findall(r"^(\w+):\w+=(.*)$", cache, re.MULTILINE))
+    return os.environ | {
+        "CXX": settings["CMAKE_CXX_COMPILER"],
+        "CMAKE_ARGS": f"-DONNXKIT_WARNINGS_AS_ERRORS={settings['ONNXKIT_WARNINGS_AS_ERRORS']}",
+    }
 
 
 @pytest.fixture(scope="module")

@@ -75,7 +75,7 @@ std::shared_ptr<const Storage> DecodeContext::external_storage(ExternalData refe
 }
 
 std::shared_ptr<const IrAccess::ModelOrigin> DecodeContext::origin() const {
-  if (locations_.empty() || !options_.data_dir) return nullptr;
+  if (!options_.data_dir) return nullptr;
   auto origin = std::make_shared<IrAccess::ModelOrigin>();
   if (file_) add_both_paths(origin->model_paths, file_->path());
   for (const std::string& location : locations_) {

@@ -52,10 +52,8 @@ bool needs_entry(const Value& value, bool is_function_body) {
   return value.has_annotations() || !is_described_by_its_tensor(value);
 }
 
-bool still_applies(const StrayValueInfo& stray, const Value* value) {
-  if (!stray.rival_hash) return value == nullptr;
-  return value && value->name() == stray.name &&
-         hash_bytes(to_bytes(encode_value_info(*value))) == *stray.rival_hash;
+uint64_t declaration_hash(const Value& value) {
+  return hash_bytes(to_bytes(encode_value_info(value)));
 }
 
 uint32_t position_of(const ValueInfoEntry& entry) {
@@ -68,20 +66,22 @@ uint32_t position_of(const ValueInfoEntry& entry) {
 std::vector<ValueInfoEntry> value_info_list(const Graph& graph, bool is_function_body) {
   const std::vector<StrayValueInfo>& strays = IrAccess::strays(graph);
   std::vector<ValueInfoEntry> entries;
-  HashMap<std::string_view, const Value*> namesakes;
-  for (const StrayValueInfo& stray : strays) namesakes.emplace(stray.name, nullptr);
+  HashMap<std::string_view, bool> is_defined;
+  HashSet<uint64_t> declarations;
+  for (const StrayValueInfo& stray : strays) is_defined.emplace(stray.name, false);
 
   for_each_own_value(graph, [&](const Value& value) {
     if (needs_entry(value, is_function_body)) entries.push_back({&value, nullptr});
-    if (namesakes.empty() || value.name().empty()) return;
-    if (const auto found = namesakes.find(value.name()); found != namesakes.end()) {
-      found->second = &value;
+    if (strays.empty() || value.name().empty()) return;
+    if (const auto found = is_defined.find(value.name()); found != is_defined.end()) {
+      found->second = true;
+      declarations.insert(declaration_hash(value));
     }
   });
   for (const StrayValueInfo& stray : strays) {
-    if (stray.listing == Listing::kValueInfo && still_applies(stray, namesakes[stray.name])) {
-      entries.push_back({nullptr, &stray});
-    }
+    const bool applies =
+        stray.rival_hash ? declarations.contains(*stray.rival_hash) : !is_defined[stray.name];
+    if (applies && stray.listing == Listing::kValueInfo) entries.push_back({nullptr, &stray});
   }
 
   const auto earlier = [](const auto& a, const auto& b) { return position_of(a) < position_of(b); };
@@ -101,8 +101,8 @@ const StrayValueInfo* stray_declaration(const Graph& graph, Listing listing, siz
   };
   const auto found = std::partition_point(strays.begin(), strays.end(),
                                           [&](const auto& stray) { return key(stray) < wanted; });
-  const bool applies =
-      found != strays.end() && key(*found) == wanted && still_applies(*found, &value);
+  const bool applies = found != strays.end() && key(*found) == wanted &&
+                       found->rival_hash == declaration_hash(value);
   return applies ? &*found : nullptr;
 }
 

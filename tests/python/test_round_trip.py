@@ -80,7 +80,9 @@ def test_typed_fields_move_to_a_data_file_with_their_values(convert, tmp_path, n
     convert(model.SerializeToString(), "--external-data", "always", "--size-threshold", 0)
     assert (tmp_path / "out.onnx.data").exists() == (name != "STRING")
     moved = numpy_helper.to_array(onnx.load(tmp_path / "out.onnx").graph.initializer[0])
-    assert moved.tolist() == numpy_helper.to_array(tensor).tolist()
+    expected = numpy_helper.to_array(tensor)
+    assert moved.dtype == expected.dtype
+    assert list(map(repr, moved)) == list(map(repr, expected))
 
 
 @pytest.mark.parametrize("one_data_file", [True, False])

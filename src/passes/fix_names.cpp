@@ -10,11 +10,24 @@
 namespace onnxkit {
 namespace {
 
+bool has_sound_node_names(const Graph& graph, bool need_names) {
+  NameCensus census(graph.node_count());
+  for (const Node* node = graph.first_node(); node; node = node->next()) {
+    if (!node->name().empty()) {
+      census.add(node->name());
+    } else if (need_names) {
+      return false;
+    }
+  }
+  return census.is_free_of_repeats();
+}
+
 size_t fix_node_names(const Graph& graph, const FixNamesOptions& options) {
+  if (has_sound_node_names(graph, options.name_all_nodes)) return 0;
   HashSet<std::string_view> kept;
+  kept.reserve(graph.node_count());
   std::vector<Node*> needy;
   for (Node* node = graph.first_node(); node; node = node->next()) {
-    if (!node->name().empty() && kept.empty()) kept.reserve(graph.node_count());
     if (node->name().empty() ? options.name_all_nodes : !kept.insert(node->name()).second) {
       needy.push_back(node);
     }

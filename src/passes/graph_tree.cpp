@@ -41,8 +41,7 @@ void GraphTree::scan(Graph& graph, size_t depth, HashSet<const Graph*>& seen) {
   graphs_.push_back(&graph);
   cite_by_reference(graph);
   for (const Node* node = graph.first_node(); node; node = node->next()) {
-    if (node->attrs().empty()) continue;
-    cite_gradient(*node);
+    if (is_gradient(*node)) cite_gradient(*node);
     for_each_subgraph(*node, [&](Graph& inner) { scan(inner, depth + 1, seen); });
   }
 }
@@ -61,10 +60,7 @@ void GraphTree::cite_by_reference(const Graph& graph) {
   }
 }
 
-// Gradient names what it differentiates in its attributes `xs`, `zs` and `y`.
 void GraphTree::cite_gradient(const Node& node) {
-  static const OpId gradient("ai.onnx.preview.training", "Gradient");
-  if (node.op() != gradient) return;
   for (const Attr* attr : node.attrs()) {
     if (!attr->has_value()) continue;
     if (attr->type() == AttrType::kString) cite(attr->as_string());
@@ -81,7 +77,7 @@ void GraphTree::cite_all(Graph* guest) {
     for (const Value* value : graph.inputs()) cite(value->name());
     for (const Value* value : graph.initializers()) cite(value->name());
     for (const Node* node = graph.first_node(); node; node = node->next()) {
-      cite_gradient(*node);
+      if (is_gradient(*node)) cite_gradient(*node);
       for (const Value* value : node->outputs()) cite(value->name());
       for (const Value* value : node->inputs()) {
         if (value) cite(value->name());

@@ -13,6 +13,11 @@
 
 namespace onnxkit {
 
+/// Gradient names what it differentiates in its attributes `xs`, `zs` and `y`.
+inline bool is_gradient(const Node& node) noexcept {
+  return node.op().type() == "Gradient" && node.op().domain() == "ai.onnx.preview.training";
+}
+
 /// The main graph or a function's body, with its subgraphs: the reach of a name, and what a pass
 /// works on at a time. Making one walks every node once.
 class GraphTree {

@@ -167,11 +167,9 @@ class Inliner {
           value->set_type(nullptr);
           value->set_shape(nullptr);
         }
-        if (const auto result = results.find(value); result != results.end()) {
-          inherit(*value, *result->second);
-        } else {
-          rename(*value);
-        }
+        const auto result = results.find(value);
+        if (result == results.end() || !result->second->has_name()) rename(*value);
+        if (result != results.end()) inherit(*value, *result->second);
       }
       rename_inside(*node, 0);
       add_missing_metadata(*node, call);
@@ -182,7 +180,10 @@ class Inliner {
 
     for (const Ref<Node>& node : nodes) call.graph()->insert_before(call, *node);
     for (Value* result : call.outputs()) {
-      if (Value* source = sources[result->index()]) rewirer_.replace(*result, *source);
+      Value* source = sources[result->index()];
+      if (!source) continue;
+      if (!results.contains(source)) absorb(*source, *result);
+      rewirer_.replace(*result, *source);
     }
   }
 

@@ -21,9 +21,7 @@ bool is_self_contained(Graph& root) {
     result &= graph.quantization_annotations().empty();
     for (const Value* value : graph.outputs()) result &= defining_graph(*value) == &graph;
     for (const Node* node = graph.first_node(); node; node = node->next()) {
-      result &=
-          node->device_configurations().empty() &&
-          !(node->op().domain() == "ai.onnx.preview.training" && node->op().type() == "Gradient");
+      result &= node->device_configurations().empty() && !is_gradient(*node);
       for (const Value* value : node->inputs()) {
         result &= !value || graphs.contains(defining_graph(*value));
       }

@@ -1,5 +1,7 @@
 #include "passes/names.h"
 
+#include <bit>
+
 #include "support/nesting.h"
 
 namespace onnxkit {
@@ -124,21 +126,59 @@ class NameRepair {
   size_t count_ = 0;
 };
 
+// True of most models, and then there is nothing to repair.
+bool has_distinct_names(const GraphTree& tree) {
+  NameCensus census(tree.root().node_count() + tree.root().initializer_count());
+  bool are_named = true;
+  const auto add = [&](const Value& value) {
+    if (!value.name().empty()) {
+      census.add(value.name());
+    } else if (!is_omitted_output(value)) {
+      are_named = false;
+    }
+  };
+  for (const Graph* graph : tree.graphs()) {
+    for (const Value* value : graph->inputs()) add(*value);
+    for (const Value* value : graph->initializers()) {
+      if (!value->is_graph_input()) add(*value);
+    }
+    for (const Node* node = graph->first_node(); node; node = node->next()) {
+      for (const Value* value : node->outputs()) add(*value);
+    }
+  }
+  return are_named && census.is_free_of_repeats();
+}
+
 }  // namespace
 
 void separate_names(const GraphTree& tree) {
   if (tree.graphs().size() == 1) return;
   // A subgraph can declare the type of an outer value, whose name may now mean another.
   for (Graph* graph : tree.graphs().subspan(1)) graph->drop_unmatched_value_info();
-  NameRepair(tree, nullptr).run();
+  if (!has_distinct_names(tree)) NameRepair(tree, nullptr).run();
 }
 
 size_t fix_value_names(const GraphTree& tree, const FixNamesOptions& options) {
-  const size_t count = NameRepair(tree, &options).run();
+  const size_t count = has_distinct_names(tree) ? 0 : NameRepair(tree, &options).run();
   if (count > 0) {
     for (Graph* graph : tree.graphs().subspan(1)) graph->drop_unmatched_value_info();
   }
   return count;
+}
+
+bool NameCensus::is_free_of_repeats() const {
+  // The low bits of a hash choose the slot, which holds its high bits.
+  std::vector<uint32_t> slots(std::bit_ceil(2 * hashes_.size()));
+  const size_t mask = slots.size() - 1;
+  for (const uint64_t hash : hashes_) {
+    const uint32_t mark = static_cast<uint32_t>(hash >> 32U) | 1U;
+    size_t slot = hash & mask;
+    for (; slots[slot] != 0; slot = (slot + 1) & mask) {
+      if (slots[slot] == mark) return false;
+    }
+    slots[slot] = mark;
+  }
+  return true;
 }
 
 std::string FreshNames::generate(std::string_view base) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "onnxkit/passes/common.h"
 #include "passes/graph_tree.h"
@@ -25,6 +26,21 @@ void separate_names(const GraphTree& tree);
 /// The same, and also names the unnamed and renames duplicates within a graph. Returns how many
 /// values were renamed.
 size_t fix_value_names(const GraphTree& tree, const FixNamesOptions& options);
+
+/// Tells whether names are all different, several times quicker than a set of them would.
+class NameCensus {
+ public:
+  explicit NameCensus(size_t expected_count) { hashes_.reserve(expected_count); }
+
+  void add(std::string_view name) {
+    hashes_.push_back(ankerl::unordered_dense::hash<std::string_view>()(name));
+  }
+  /// False if a name was added twice, and very rarely otherwise.
+  bool is_free_of_repeats() const;
+
+ private:
+  std::vector<uint64_t> hashes_;
+};
 
 /// Value names that nothing in a tree has. The tree is walked only when the first is asked for.
 class FreshNames {

@@ -5,13 +5,15 @@ ONNXKIT_RANDOM_GRAPHS sets how many seeds are tried.
 
 import json
 import os
+import random
 
 import numpy as np
 import onnx
+import onnx_ir
 import onnxruntime as ort
 import pytest
 
-from random_graphs import make_model, make_shuffled_model
+from random_graphs import make_model, make_shuffled_model, shuffle
 
 SEEDS = range(int(os.environ.get("ONNXKIT_RANDOM_GRAPHS", "40")))
 CHANGES_INPUTS = ("add-initializers-to-inputs", "remove-initializers-from-inputs")
@@ -47,7 +49,7 @@ def results(model, override_defaults=True):
 
 
 def runs_correctly(model, expected):
-    """ONNX Runtime refuses, or gets wrong, some valid models that reuse names or lack Identities."""
+    """ONNX Runtime refuses or gets wrong some valid models that reuse names or lack Identities."""
     try:
         return results(model) == expected
     except Exception:  # Its errors share no narrower base class.
@@ -116,3 +118,17 @@ def test_each_pass_alone(seed, optimize, pass_names):
         else:
             assert feedable_inputs(result) == feedable_inputs(model), name
             assert results(result) == expected, name
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_sorting_gives_the_order_of_onnx_ir(seed, optimize):
+    model = make_model(seed, untidy=False)
+    shuffle(model.graph, random.Random(seed))
+    theirs = onnx_ir.from_proto(model)
+    theirs.graph.sort()
+    ours = onnx_ir.from_proto(optimize(model, "--passes", "sort-topologically"))
+
+    def order(sorted_model):
+        return [node.outputs[0].name for node in sorted_model.graph.all_nodes()]
+
+    assert order(ours) == order(theirs)

@@ -5,6 +5,7 @@ project(onnxkit VERSION 0.1.0 LANGUAGES CXX
 option(ONNXKIT_BUILD_PROGRAM "Build the onnxkit program" ${PROJECT_IS_TOP_LEVEL})
 option(ONNXKIT_STATIC_RUNTIME "Link the C++ runtime into the program, where that is possible" ON)
 option(ONNXKIT_BUILD_TESTS "Build the C++ tests" OFF)
+option(ONNXKIT_UNITY_BUILD "Compile the sources of each folder as one file" OFF)
 option(ONNXKIT_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(ONNXKIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -26,6 +27,13 @@ set_source_files_properties(src/support/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS ONNXKIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(onnxkit PRIVATE Threads::Threads)
 onnxkit_configure_target(onnxkit)
+
+# A unity build cannot join these to their neighbours: the first configures fmt, and the others
+# give one private name different meanings.
+set_source_files_properties(
+  src/support/strings.cpp src/format/decode/attr.cpp src/format/decode/data.cpp
+  src/format/decode/graph_builder.cpp src/format/decode/tensor.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # These two hold slow templates and no work that matters, so they are compiled for a quick build.
 set_source_files_properties(src/cli/arguments.cpp src/report/json.cpp PROPERTIES

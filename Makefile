@@ -12,6 +12,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 WARNINGS_AS_ERRORS ?= OFF
+# ON compiles each folder as one file: quicker from scratch, and slower after an edit of one source.
+UNITY_BUILD ?= ON
 # An interpreter that has the "models" group of pyproject.toml, and where the exports are kept.
 MODELS_PYTHON ?= $(MODELS_VENV)/bin/python
 MODELS_DIR ?= build/models
@@ -19,9 +21,10 @@ MODELS_DIR ?= build/models
 BIN := $(abspath $(VENV))/bin
 MODELS_VENV := build/models-venv
 PROGRAM := build/release/onnxkit
-JOBS := $(shell getconf _NPROCESSORS_ONLN)
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CXX_FILES = $(shell find bench examples include src tests -name '*.h' -o -name '*.cpp')
-CONFIGURE = $(BIN)/cmake --log-level=NOTICE -DONNXKIT_WARNINGS_AS_ERRORS=$(WARNINGS_AS_ERRORS)
+CONFIGURE = $(BIN)/cmake --log-level=NOTICE -DONNXKIT_WARNINGS_AS_ERRORS=$(WARNINGS_AS_ERRORS) \
+            -DONNXKIT_UNITY_BUILD=$(UNITY_BUILD)
 WITH_TESTS = -DONNXKIT_BUILD_TESTS=ON -DPython_EXECUTABLE=$(BIN)/python
 
 export PATH := $(BIN):$(PATH):$(abspath $(VENV))/ccache/bin
@@ -53,7 +56,8 @@ lint: configure-tests $(VENV)/has-lint
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
-	$(BIN)/python tools/run_clang_tidy.py build/release
+	$(BIN)/run-clang-tidy.py -quiet -hide-progress -j $(JOBS) -p build/release \
+	  -source-filter '(?!.*/(site-packages|_deps)/)'
 
 format: $(VENV)/has-lint
 	@echo clang-format && $(BIN)/clang-format -i $(CXX_FILES)

@@ -41,9 +41,10 @@ def pip_environment(build_dir):
     """With the compiler and flags of the build under test, the compiler cache has every object."""
     cache = (build_dir / "CMakeCache.txt").read_text()
     settings = dict(re.findall(r"^(\w+):\w+=(.*)$", cache, re.MULTILINE))
+    names = ["ONNXKIT_UNITY_BUILD", "ONNXKIT_WARNINGS_AS_ERRORS"]
     return os.environ | {
         "CXX": settings["CMAKE_CXX_COMPILER"],
-        "CMAKE_ARGS": f"-DONNXKIT_WARNINGS_AS_ERRORS={settings['ONNXKIT_WARNINGS_AS_ERRORS']}",
+        "SKBUILD_CMAKE_DEFINE": ";".join(f"{name}={settings[name]}" for name in names),
     }
 
 

@@ -1,6 +1,6 @@
 #include "passes/pass_testing.h"
 
-namespace onnxkit::test {
+namespace onnxkit::test::add_initializers_to_inputs_test {
 namespace {
 
 using P = AddInitializersToInputsPass;
@@ -29,4 +29,4 @@ TEST(AddInitializersToInputs, LeavesSparseOnes) {
 }
 
 }  // namespace
-}  // namespace onnxkit::test
+}  // namespace onnxkit::test::add_initializers_to_inputs_test

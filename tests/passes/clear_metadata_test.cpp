@@ -3,7 +3,7 @@
 #include "onnxkit/ir/traversal.h"
 #include "passes/pass_testing.h"
 
-namespace onnxkit::test {
+namespace onnxkit::test::clear_metadata_test {
 namespace {
 
 using P = ClearMetadataPass;
@@ -56,4 +56,4 @@ TEST(ClearMetadata, LeavesTheOriginalOfACloneAlone) {
 }
 
 }  // namespace
-}  // namespace onnxkit::test
+}  // namespace onnxkit::test::clear_metadata_test

@@ -6,7 +6,7 @@
 #include "tensor/duplicates.h"
 #include "testing/temp_dir.h"
 
-namespace onnxkit::test {
+namespace onnxkit::test::deduplicate_initializers_test {
 namespace {
 
 using P = DeduplicateInitializersPass;
@@ -136,4 +136,4 @@ TEST(FindDuplicates, AgreesWithComparingEveryPairAtAnyThreadCount) {
 }
 
 }  // namespace
-}  // namespace onnxkit::test
+}  // namespace onnxkit::test::deduplicate_initializers_test

@@ -1,6 +1,6 @@
 #include "passes/pass_testing.h"
 
-namespace onnxkit::test {
+namespace onnxkit::test::eliminate_common_subexpressions_test {
 namespace {
 
 using P = EliminateCommonSubexpressionsPass;
@@ -184,4 +184,4 @@ TEST(EliminateCommonSubexpressions, StaysInTheMainGraphOnRequest) {
 }
 
 }  // namespace
-}  // namespace onnxkit::test
+}  // namespace onnxkit::test::eliminate_common_subexpressions_test

@@ -1,6 +1,6 @@
 #include "passes/pass_testing.h"
 
-namespace onnxkit::test {
+namespace onnxkit::test::eliminate_identities_test {
 namespace {
 
 using P = EliminateIdentitiesPass;
@@ -137,4 +137,4 @@ TEST(EliminateIdentities, ReplacesEachPlaceAmongManyOutputs) {
 }
 
 }  // namespace
-}  // namespace onnxkit::test
+}  // namespace onnxkit::test::eliminate_identities_test

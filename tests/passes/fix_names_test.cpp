@@ -1,6 +1,6 @@
 #include "passes/pass_testing.h"
 
-namespace onnxkit::test {
+namespace onnxkit::test::fix_names_test {
 namespace {
 
 using P = FixNamesPass;
@@ -72,4 +72,4 @@ TEST(FixNames, UpdatesWhatCitesARenamedValueFromInside) {
 }
 
 }  // namespace
-}  // namespace onnxkit::test
+}  // namespace onnxkit::test::fix_names_test

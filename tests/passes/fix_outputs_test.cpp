@@ -1,6 +1,6 @@
 #include "passes/pass_testing.h"
 
-namespace onnxkit::test {
+namespace onnxkit::test::fix_outputs_test {
 namespace {
 
 using P = FixOutputsPass;
@@ -65,4 +65,4 @@ TEST(FixOutputs, RenamesInputsOnRequest) {
 }
 
 }  // namespace
-}  // namespace onnxkit::test
+}  // namespace onnxkit::test::fix_outputs_test

@@ -1,6 +1,6 @@
 #include "passes/pass_testing.h"
 
-namespace onnxkit::test {
+namespace onnxkit::test::inline_functions_test {
 namespace {
 
 using P = InlineFunctionsPass;
@@ -170,4 +170,4 @@ TEST(InlineFunctions, RefusesExponentialGrowthBeforeAnyChange) {
 }
 
 }  // namespace
-}  // namespace onnxkit::test
+}  // namespace onnxkit::test::inline_functions_test

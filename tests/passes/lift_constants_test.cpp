@@ -1,6 +1,6 @@
 #include "passes/pass_testing.h"
 
-namespace onnxkit::test {
+namespace onnxkit::test::lift_constants_test {
 namespace {
 
 using P = LiftConstantsPass;
@@ -68,4 +68,4 @@ TEST(LiftConstants, GivesEachNodeOfASharedAttributeItsOwnTensor) {
 }
 
 }  // namespace
-}  // namespace onnxkit::test
+}  // namespace onnxkit::test::lift_constants_test

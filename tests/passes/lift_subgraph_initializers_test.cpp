@@ -1,6 +1,6 @@
 #include "passes/pass_testing.h"
 
-namespace onnxkit::test {
+namespace onnxkit::test::lift_subgraph_initializers_test {
 namespace {
 
 using P = LiftSubgraphInitializersPass;
@@ -46,4 +46,4 @@ TEST(LiftSubgraphInitializers, LeavesFunctionsAndUnknownOperators) {
 }
 
 }  // namespace
-}  // namespace onnxkit::test
+}  // namespace onnxkit::test::lift_subgraph_initializers_test

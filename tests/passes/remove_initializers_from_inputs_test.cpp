@@ -1,6 +1,6 @@
 #include "passes/pass_testing.h"
 
-namespace onnxkit::test {
+namespace onnxkit::test::remove_initializers_from_inputs_test {
 namespace {
 
 using P = RemoveInitializersFromInputsPass;
@@ -33,4 +33,4 @@ TEST(RemoveInitializersFromInputs, KeepsAnInputThatALoopFeeds) {
 }
 
 }  // namespace
-}  // namespace onnxkit::test
+}  // namespace onnxkit::test::remove_initializers_from_inputs_test

@@ -1,6 +1,6 @@
 #include "passes/pass_testing.h"
 
-namespace onnxkit::test {
+namespace onnxkit::test::remove_unused_functions_test {
 namespace {
 
 using P = RemoveUnusedFunctionsPass;
@@ -29,4 +29,4 @@ TEST(RemoveUnusedFunctions, DoesNotChooseBetweenTwoDefinitions) {
 }
 
 }  // namespace
-}  // namespace onnxkit::test
+}  // namespace onnxkit::test::remove_unused_functions_test

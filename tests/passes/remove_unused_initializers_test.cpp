@@ -1,6 +1,6 @@
 #include "passes/pass_testing.h"
 
-namespace onnxkit::test {
+namespace onnxkit::test::remove_unused_initializers_test {
 namespace {
 
 using P = RemoveUnusedInitializersPass;
@@ -34,4 +34,4 @@ TEST(RemoveUnusedInitializers, KeepsAnInputThatALoopFeeds) {
 }
 
 }  // namespace
-}  // namespace onnxkit::test
+}  // namespace onnxkit::test::remove_unused_initializers_test

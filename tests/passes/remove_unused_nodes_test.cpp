@@ -1,6 +1,6 @@
 #include "passes/pass_testing.h"
 
-namespace onnxkit::test {
+namespace onnxkit::test::remove_unused_nodes_test {
 namespace {
 
 using P = RemoveUnusedNodesPass;
@@ -70,4 +70,4 @@ TEST(RemoveUnusedNodes, DropsStaleValueInfo) {
 }
 
 }  // namespace
-}  // namespace onnxkit::test
+}  // namespace onnxkit::test::remove_unused_nodes_test

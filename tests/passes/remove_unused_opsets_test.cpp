@@ -1,6 +1,6 @@
 #include "passes/pass_testing.h"
 
-namespace onnxkit::test {
+namespace onnxkit::test::remove_unused_opsets_test {
 namespace {
 
 using P = RemoveUnusedOpsetsPass;
@@ -32,4 +32,4 @@ TEST(RemoveUnusedOpsets, KeepsThoseOfTrainingGraphsAndOfGraphsPassedIn) {
 }
 
 }  // namespace
-}  // namespace onnxkit::test
+}  // namespace onnxkit::test::remove_unused_opsets_test

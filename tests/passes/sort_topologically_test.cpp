@@ -1,6 +1,6 @@
 #include "passes/pass_testing.h"
 
-namespace onnxkit::test {
+namespace onnxkit::test::sort_topologically_test {
 namespace {
 
 using P = SortTopologicallyPass;
@@ -24,4 +24,4 @@ TEST(SortTopologically, FailsOnACycle) {
 }
 
 }  // namespace
-}  // namespace onnxkit::test
+}  // namespace onnxkit::test::sort_topologically_test

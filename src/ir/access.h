@@ -77,6 +77,10 @@ struct IrAccess {
   static TypeRare& mutable_rare(Type& type) { return type.rare(); }
 
   static std::vector<StrayValueInfo>& strays(const Graph& graph) { return graph.state_->strays; }
+  static void reserve_initializers(Graph& graph, size_t count) {
+    graph.state_->initializers.reserve(count);
+    graph.state_->initializers_by_name.reserve(count);
+  }
   static uint32_t value_info_position(const Value& value) { return value.value_info_position_; }
   static void set_value_info_position(Value& value, uint32_t position) {
     value.value_info_position_ = position;

@@ -152,8 +152,9 @@ Value& Graph::add_initializer(std::string_view name, Ref<Tensor> tensor) {
   value.set_type(tensor->sparse() ? Type::sparse_tensor(tensor->dtype())
                                   : Type::tensor(tensor->dtype()));
   value.set_shape(Shape::from_sizes(tensor->dims()));
+  value.name_ = detail::Name(name);
+  if (tensor->name() != value.name()) tensor->set_name(value.name());
   value.set_const_value(std::move(tensor));
-  value.set_name(name);
   register_initializer(value);
   return value;
 }

@@ -1,6 +1,7 @@
 #include "tensor/storages.h"
 
 #include <algorithm>
+#include <array>
 
 #include "onnxkit/support/error.h"
 #include "support/chunks.h"
@@ -29,7 +30,28 @@ class CountingSink final : public Sink {
   Sink& target_;
 };
 
+template <size_t kCapacity>
+struct SmallBuffer {
+  alignas(16) std::array<std::byte, kCapacity> content{};
+};
+
+template <size_t kCapacity>
+class SmallStorage final : private SmallBuffer<kCapacity>, public MemoryStorage {
+ public:
+  explicit SmallStorage(Bytes bytes)
+      : MemoryStorage({Bytes(this->content).first(bytes.size()), nullptr}) {
+    std::copy(bytes.begin(), bytes.end(), this->content.begin());
+  }
+  Buffer load() const override { return {MemoryStorage::load().bytes, shared_from_this()}; }
+};
+
 }  // namespace
+
+std::shared_ptr<const Storage> MemoryStorage::copy_of(Bytes bytes) {
+  if (bytes.size() <= 16) return std::make_shared<SmallStorage<16>>(bytes);
+  if (bytes.size() <= 64) return std::make_shared<SmallStorage<64>>(bytes);
+  return std::make_shared<MemoryStorage>(Buffer::own(std::string(to_chars(bytes))));
+}
 
 void write_exactly(const Storage& storage, Sink& sink) {
   CountingSink counter(sink);

@@ -16,7 +16,7 @@ namespace onnxkit {
 /// size, which would shift everything after it in a file.
 void write_exactly(const Storage& storage, Sink& sink);
 
-class MemoryStorage final : public Storage {
+class MemoryStorage : public Storage {
  public:
   explicit MemoryStorage(Buffer buffer)
       : Storage(buffer.bytes.size()), buffer_(std::move(buffer)) {}
@@ -24,6 +24,9 @@ class MemoryStorage final : public Storage {
   void read(uint64_t offset, MutableBytes out) const override;
   void write_to(Sink& sink) const override { sink.write(buffer_.bytes); }
   Buffer load() const override { return buffer_; }
+
+  /// A storage with its own copy of the bytes, in a single allocation if they are few.
+  static std::shared_ptr<const Storage> copy_of(Bytes bytes);
 
  private:
   Buffer buffer_;

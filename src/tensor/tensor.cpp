@@ -17,7 +17,7 @@ std::string signature(DataType dtype, Span<int64_t> dims) {
   return std::string(to_string(dtype)) + dims_to_string(dims);
 }
 
-// Quicker than dynamic_cast, which counts where every tensor of a model is asked.
+// For a final class this is quicker than dynamic_cast.
 template <typename Final>
 const Final* storage_as(const Storage& storage) noexcept {
   return typeid(storage) == typeid(Final) ? static_cast<const Final*>(&storage) : nullptr;
@@ -56,12 +56,14 @@ uint64_t byte_size(DataType dtype, uint64_t element_count) noexcept {
 
 std::string describe(const Tensor& tensor) { return signature(tensor.dtype(), tensor.dims()); }
 
-Tensor::Tensor(DataType dtype, Span<int64_t> dims, uint64_t element_count,
-               std::shared_ptr<const Storage> storage)
+Tensor::Tensor(DataType dtype, Span<int64_t> dims, std::shared_ptr<const Storage> storage)
     : dtype_(dtype),
+      place_(Place::kOther),
       dims_(dims.begin(), dims.end()),
-      element_count_(element_count),
-      storage_(std::move(storage)) {}
+      storage_(std::move(storage)) {
+  if (storage_as<ExternalStorage>(*storage_)) place_ = Place::kExternal;
+  if (storage_as<SparseStorage>(*storage_)) place_ = Place::kSparse;
+}
 
 Tensor::~Tensor() = default;
 
@@ -82,7 +84,7 @@ Ref<Tensor> Tensor::create(DataType dtype, Span<int64_t> dims,
     throw ArgumentError(strformat("{} needs {} bytes of data, but has {}", signature(dtype, dims),
                                   onnxkit::byte_size(dtype, count), storage->size()));
   }
-  return new Tensor(dtype, dims, count, std::move(storage));
+  return new Tensor(dtype, dims, std::move(storage));
 }
 
 Ref<Tensor> Tensor::from_buffer(DataType dtype, Span<int64_t> dims, Buffer buffer) {
@@ -147,7 +149,7 @@ Ref<Tensor> Tensor::from_sparse(Span<int64_t> dims, SparseData data) {
 }
 
 Ref<Tensor> Tensor::clone() const {
-  Ref<Tensor> copy = new Tensor(dtype_, dims_, element_count_, storage_);
+  Ref<Tensor> copy = new Tensor(dtype_, dims_, storage_);
   copy->name_ = name_;
   copy->copy_annotations_from(*this);
   return copy;
@@ -161,14 +163,20 @@ uint64_t Tensor::byte_size() const {
   return total;
 }
 
+uint64_t Tensor::element_count() const noexcept {
+  uint64_t count = 1;
+  for (const int64_t dim : dims_) count *= dim;
+  return count;
+}
+
 const ExternalData* Tensor::external() const noexcept {
-  const auto* storage = storage_as<ExternalStorage>(*storage_);
-  return storage ? &storage->reference() : nullptr;
+  if (place_ != Place::kExternal) return nullptr;
+  return &static_cast<const ExternalStorage&>(*storage_).reference();
 }
 
 const SparseData* Tensor::sparse() const noexcept {
-  const auto* storage = storage_as<SparseStorage>(*storage_);
-  return storage ? &storage->data() : nullptr;
+  if (place_ != Place::kSparse) return nullptr;
+  return &static_cast<const SparseStorage&>(*storage_).data();
 }
 
 const std::shared_ptr<const Storage>& Tensor::storage() const {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <string_view>
+#include <utility>
 
 namespace onnxkit::detail {
 
@@ -17,7 +18,7 @@ class Name {
   }
   Name(Name&& other) noexcept : bytes_(other.bytes_) { other.bytes_[kTag] = kMissing; }
   Name& operator=(Name other) noexcept {
-    bytes_.swap(other.bytes_);
+    other.bytes_ = std::exchange(bytes_, other.bytes_);
     return *this;
   }
   ~Name() {

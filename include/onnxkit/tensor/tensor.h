@@ -87,7 +87,7 @@ class Tensor final : public Object, public Annotated {
 
   DataType dtype() const noexcept { return dtype_; }
   std::span<const int64_t> dims() const noexcept { return dims_; }
-  uint64_t element_count() const noexcept { return element_count_; }
+  uint64_t element_count() const noexcept;
   /// The size of the dense data. For strings, their total length, which needs their content.
   uint64_t byte_size() const;
 
@@ -106,7 +106,7 @@ class Tensor final : public Object, public Annotated {
   template <typename T>
   std::vector<T> values() const {
     require_dtype(kDataTypeOf<T>);
-    std::vector<T> result(element_count_);
+    std::vector<T> result(element_count());
     read_host_bytes(std::as_writable_bytes(std::span(result)));
     return result;
   }
@@ -114,8 +114,7 @@ class Tensor final : public Object, public Annotated {
   std::shared_ptr<const std::vector<std::string>> strings() const;
 
  private:
-  Tensor(DataType dtype, Span<int64_t> dims, uint64_t element_count,
-         std::shared_ptr<const Storage> storage);
+  Tensor(DataType dtype, Span<int64_t> dims, std::shared_ptr<const Storage> storage);
   ~Tensor() override;
 
   static Ref<Tensor> from_host_bytes(DataType dtype, Span<int64_t> dims, Bytes bytes);
@@ -123,9 +122,10 @@ class Tensor final : public Object, public Annotated {
   void require_dtype(DataType dtype) const;
 
   DataType dtype_;
+  enum class Place : uint8_t { kOther, kExternal, kSparse };
+  Place place_;  // Known without following `storage_`, which counts where every tensor is asked.
   detail::Name name_;
   std::vector<int64_t> dims_;
-  uint64_t element_count_;
   std::shared_ptr<const Storage> storage_;
 };
 

@@ -58,7 +58,7 @@ std::shared_ptr<const Storage> DecodeContext::storage_for(std::string_view data)
     if (buffer_.owner)
       return std::make_shared<MemoryStorage>(Buffer{to_bytes(data), buffer_.owner});
   }
-  return std::make_shared<MemoryStorage>(Buffer::own(std::string(data)));
+  return MemoryStorage::copy_of(to_bytes(data));
 }
 
 std::shared_ptr<const Storage> DecodeContext::external_storage(ExternalData reference,

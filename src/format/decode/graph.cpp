@@ -54,7 +54,7 @@ Ref<Graph> read_graph(std::string_view bytes, DecodeContext& context, Scope* out
   }
   graph->set_residue(in.take_residue());
 
-  for (const Ref<Tensor>& tensor : initializers) builder.add_initializer(tensor);
+  builder.add_initializers(initializers, nodes.size());
   builder.add_nodes(nodes);
   for (size_t i = 0; i < outputs.size(); ++i) {
     builder.declare(builder.add_output(value_info_name(outputs[i])), outputs[i], Listing::kOutput,

@@ -32,18 +32,21 @@ Value& GraphBuilder::add_input(std::string_view name) {
   return value;
 }
 
-void GraphBuilder::add_initializer(const Ref<Tensor>& tensor) {
-  const auto found = scope_.values.find(tensor->name());
-  if (found == scope_.values.end() || found->second->is_initializer()) {
-    define(graph_.add_initializer(tensor->name(), tensor));  // Refuses a second one of a name.
-    return;
+void GraphBuilder::add_initializers(const std::vector<Ref<Tensor>>& tensors, size_t node_count) {
+  scope_.values.reserve(scope_.values.size() + tensors.size() + node_count);
+  if (!tensors.empty()) IrAccess::reserve_initializers(graph_, tensors.size());
+  for (const Ref<Tensor>& tensor : tensors) {
+    const auto found = scope_.values.find(tensor->name());
+    if (found == scope_.values.end() || found->second->is_initializer()) {
+      define(graph_.add_initializer(tensor->name(), tensor));  // Refuses a second one of a name.
+    } else {
+      found->second->set_const_value(tensor);
+      graph_.register_initializer(*found->second);
+    }
   }
-  found->second->set_const_value(tensor);
-  graph_.register_initializer(*found->second);
 }
 
 void GraphBuilder::add_nodes(const std::vector<std::string_view>& nodes) {
-  scope_.values.reserve(scope_.values.size() + nodes.size());
   for (const std::string_view bytes : nodes) create_node(bytes);
 
   Node* node = graph_.first_node();

@@ -15,7 +15,8 @@ class GraphBuilder {
   GraphBuilder& operator=(const GraphBuilder&) = delete;
 
   Value& add_input(std::string_view name);
-  void add_initializer(const Ref<Tensor>& tensor);
+  /// Also makes room for the nodes to come.
+  void add_initializers(const std::vector<Ref<Tensor>>& tensors, size_t node_count);
   /// Takes encoded NodeProtos. All outputs are defined before any input is looked up, so the nodes
   /// need not be sorted.
   void add_nodes(const std::vector<std::string_view>& nodes);

@@ -1,5 +1,3 @@
-#include <typeinfo>
-
 #include "format/encode/encoder.h"
 #include "format/fields.h"
 #include "format/typed_fields.h"
@@ -83,7 +81,11 @@ void Encoder::write_dense_tensor(const Tensor& tensor, std::optional<std::string
     out_.integer(f::kDataLocation, 0);
   }
   repeated(f::kMetadataProps, tensor.metadata_props());
-  out_.raw(moved ? without_data_fields(tensor.unknown_fields()) : tensor.unknown_fields());
+  if (moved) {
+    out_.raw(without_data_fields(tensor.unknown_fields()));
+  } else {
+    out_.raw(tensor.unknown_fields());
+  }
 }
 
 }  // namespace onnxkit

@@ -215,6 +215,13 @@ TEST_F(ExternalData, MissingOrShortDataIsNamed) {
   EXPECT_THAT(with(R"(, "length": "3")"), HasSubstr("needs 4 bytes"));
 }
 
+TEST_F(ExternalData, ADeferredLoadKeepsTheDataThatItFound) {
+  dir.write("m/data", "abcd");
+  const auto model = load(citing("data"), {.defer_external_data = true});
+  fs::rename(dir.write("other", "efgh"), dir / "m/data");
+  EXPECT_EQ(bytes_of(weight(model)), "abcd");
+}
+
 TEST_F(ExternalData, StaysInsideTheFolderUnlessTrusted) {
   const fs::path outside = dir.write("mine/data", "abcd");
   fs::create_directory(dir / "m");

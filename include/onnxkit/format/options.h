@@ -37,8 +37,8 @@ struct LoadOptions {
   /// A hard link can make any file appear to be inside the folder, so one is refused by default.
   bool allow_hard_links = false;
 
-  /// Opens and checks each data file only when its bytes are first needed, so that a model whose
-  /// data is missing can still be inspected.
+  /// Makes a data file that is missing, short or forbidden an error only when its bytes are needed,
+  /// so that the model can still be inspected.
   bool defer_external_data = false;
 };
 

@@ -70,7 +70,12 @@ std::shared_ptr<const Storage> DecodeContext::external_storage(ExternalData refe
     return std::make_shared<const FileStorage>(files->open(location), offset, size);
   };
   auto storage = std::make_shared<ExternalStorage>(std::move(reference), size, std::move(open));
-  if (options_.data_dir && !options_.defer_external_data) storage->resolve();
+  // Opened now if at all possible: by the time it is needed, another file may have taken its name.
+  try {
+    if (options_.data_dir) storage->resolve();
+  } catch (const IoError&) {
+    if (!options_.defer_external_data) throw;
+  }
   return storage;
 }
 

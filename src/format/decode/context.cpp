@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "onnxkit/support/error.h"
 #include "tensor/storages.h"
 
 namespace onnxkit {

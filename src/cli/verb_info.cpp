@@ -11,7 +11,7 @@ class Info final : public Verb {
                      [this](const std::string& text) { top_ = parse_count(text); });
     input_.declare(arguments);
     arguments.flag("--ignore-data", input_.options().defer_external_data,
-                   "Do not look for the data files");
+                   "Go on if a data file is missing or short");
   }
 
   Status run(const Console& console) override {

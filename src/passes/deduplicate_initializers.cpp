@@ -63,6 +63,12 @@ size_t deduplicate(const GraphTree& tree, const DeduplicateInitializersOptions& 
   for (size_t i = 0; i < values.size(); ++i) {
     Graph* graph = values[i]->graph();
     if (Value* original = firsts[i] == i ? nullptr : find_visible(graph, firsts[i])) {
+      // A runtime may need it inline, as it does the target shape of a Reshape.
+      if (original->const_value()->external() && !tensors[i]->external()) {
+        Ref<Tensor> inline_copy = tensors[i]->clone();
+        inline_copy->set_name(original->name());
+        original->set_const_value(std::move(inline_copy));
+      }
       values[i]->replace_all_uses_with(*original);
       graph->erase_initializer(*values[i]);
       ++merged;

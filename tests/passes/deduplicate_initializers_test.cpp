@@ -22,6 +22,16 @@ TEST(DeduplicateInitializers, MergesNumbersStringsAndEmptyTensors) {
   expect_change(Hashed(), kBefore, kAfter);
 }
 
+TEST(DeduplicateInitializers, WhatWasInlineStaysInline) {
+  const TempDir dir;
+  dir.write("data", "\x07");
+  const Ref<Model> model = parse_model(
+      R"(<ir_version: 10, opset_import: ["" : 18, "local" : 1]>
+      g () => (y) <uint8[1] a = ["location": "data"], uint8[1] b = {7}> { y = Sum(a, b) })",
+      {.data_dir = dir.path()});
+  expect_change(P(), *model, "g () => (y) <uint8[1] a = {7}> { y = Sum(a, a) }");
+}
+
 TEST(DeduplicateInitializers, TellsApartWhatDiffers) {
   expect_no_change(
       P(),

@@ -53,6 +53,13 @@ Model& ModelInput::load() {
   require(file_.path, "IN");
   add_mapped_input(file_.path);
   model_ = onnxkit::load(file_.path, options_);
+  // The imports follow the graph in the file, so a cut between the two leaves a well-formed
+  // message.
+  if (model_->ir_version >= 3 && model_->graph().opset_imports().empty()) {
+    throw FormatError(
+        strformat("cannot read {}: it imports no opset, so it is truncated or unfinished",
+                  quote(file_.path.native())));
+  }
   std::error_code gone;  // The model has its file open, and no longer needs the name.
   const auto bytes = std::filesystem::file_size(file_.path, gone);
   file_.bytes = gone ? 0 : bytes;

@@ -117,6 +117,17 @@ def test_a_cut_anywhere_is_refused(refused, tmp_path):
         assert "in.onnx" in refused("convert", tmp_path / "in.onnx")
 
 
+@pytest.mark.parametrize("verb", ["info", "convert", "optimize"])
+def test_a_cut_right_after_the_graph_is_refused(refused, tmp_path, verb):
+    model = onnx.load(EXAMPLE)
+    model.ClearField("opset_import")
+    model.ClearField("metadata_props")
+    data = model.SerializeToString()
+    assert EXAMPLE.read_bytes().startswith(data)
+    (tmp_path / "in.onnx").write_bytes(data)
+    assert "truncated" in refused(verb, tmp_path / "in.onnx")
+
+
 def limit(kind, amount):
     return lambda: resource.setrlimit(kind, (amount, amount))
 

@@ -1,7 +1,8 @@
 """Seeded random models that are dense in what the passes rewrite, and in names that could clash.
 
 A seed gives two spellings of one computation. In the plain one every name is unique. The untidy one
-reuses names wherever ONNX allows it, and leaves out the Identity nodes before subgraph outputs.
+reuses names wherever ONNX allows it, and for some seeds leaves out the Identity nodes before the
+outputs of subgraphs and functions.
 """
 
 import itertools
@@ -47,10 +48,16 @@ class Scope:
         return {name: value for scope in self.chain() for name, value in scope.values.items()}
 
 
+def omits_copies(seed):
+    """If so, ONNX Runtime may leave a result of the untidy spelling unwritten."""
+    return seed % 2 == 0
+
+
 class Generator:
     def __init__(self, seed, untidy):
         self.random = random.Random(seed)
         self.untidy = untidy
+        self.omits_copies = untidy and omits_copies(seed)
         self.numbers = itertools.count()
         self.is_old = self.random.random() < 0.15  # IR version 3.
         self.functions = []
@@ -179,7 +186,7 @@ class Generator:
         """Passes each through an Identity, except sometimes in the untidy spelling."""
         result = []
         for value in outputs:
-            if not (self.chance(0.3) or always) and self.untidy:
+            if not (self.chance(0.3) or always) and self.omits_copies:
                 result.append(value)
                 next(self.numbers)
                 continue

@@ -13,7 +13,7 @@ import onnx_ir
 import onnxruntime as ort
 import pytest
 
-from random_graphs import make_model, make_shuffled_model, shuffle
+from random_graphs import make_model, make_shuffled_model, omits_copies, shuffle
 
 SEEDS = range(int(os.environ.get("ONNXKIT_RANDOM_GRAPHS", "40")))
 CHANGES_INPUTS = ("add-initializers-to-inputs", "remove-initializers-from-inputs")
@@ -49,7 +49,7 @@ def results(model, override_defaults=True):
 
 
 def runs_correctly(model, expected):
-    """ONNX Runtime refuses or gets wrong some valid models that reuse names or lack Identities."""
+    """ONNX Runtime refuses or gets wrong some valid models that reuse names."""
     try:
         return results(model) == expected
     except Exception:  # Its errors share no narrower base class.
@@ -104,7 +104,7 @@ def test_each_pass_alone(seed, optimize, pass_names):
     model = make_model(seed, untidy=True)
     onnx.checker.check_model(model, full_check=True)
     expected = results(make_model(seed, untidy=False))
-    runs_as_it_is = runs_correctly(model, expected)
+    runs_as_it_is = not omits_copies(seed) and runs_correctly(model, expected)
 
     for name in pass_names:
         result = optimize(model, "--passes", name)

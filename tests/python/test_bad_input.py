@@ -5,6 +5,7 @@ import resource
 import shutil
 import subprocess
 
+import onnx
 import pytest
 
 from program import EXAMPLE, Program

@@ -4,6 +4,7 @@ project(onnxkit VERSION 0.1.0 LANGUAGES CXX
 
 option(ONNXKIT_BUILD_PROGRAM "Build the onnxkit program" ${PROJECT_IS_TOP_LEVEL})
 option(ONNXKIT_STATIC_RUNTIME "Link the C++ runtime into the program, where that is possible" ON)
+option(ONNXKIT_BUILD_PYTHON "Build the Python extension module" OFF)
 option(ONNXKIT_BUILD_TESTS "Build the C++ tests" OFF)
 option(ONNXKIT_UNITY_BUILD "Compile the sources of each folder as one file" OFF)
 option(ONNXKIT_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
@@ -49,6 +50,10 @@ if(ONNXKIT_BUILD_PROGRAM AND cli_sources)
   elseif(ONNXKIT_STATIC_RUNTIME)
     onnxkit_link_runtime_statically(onnxkit_cli)
   endif()
+endif()
+
+if(ONNXKIT_BUILD_PYTHON)
+  add_subdirectory(python)
 endif()
 
 include(cmake/Install.cmake)

@@ -20,18 +20,3 @@ foreach(layer support tensor ir format analysis passes report)
     gtest_discover_tests(${layer}_tests DISCOVERY_MODE PRE_TEST TEST_PREFIX ${layer}.)
   endif()
 endforeach()
-
-# A small Python module that tries the ownership design, where Python has nanobind.
-find_package(Python 3.10 QUIET COMPONENTS Interpreter Development.Module)
-if(Python_FOUND)
-  execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
-                  OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-  find_package(nanobind CONFIG QUIET)
-endif()
-if(nanobind_FOUND AND NOT ONNXKIT_SANITIZE)
-  nanobind_add_module(trial NB_SUPPRESS_WARNINGS binding/trial.cpp binding/wrappers.cpp)
-  target_link_libraries(trial PRIVATE onnxkit)
-  onnxkit_configure_target(trial)
-  add_test(NAME binding COMMAND ${Python_EXECUTABLE} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/binding)
-  set_tests_properties(binding PROPERTIES ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR})
-endif()

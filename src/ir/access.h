@@ -39,6 +39,8 @@ struct Graph::State {
   /// One entry for each time that a node holds this graph.
   std::vector<Node*> holders;
   std::vector<StrayValueInfo> strays;
+  /// Whatever a language binding keeps for the graph. It must hold no Ref.
+  std::shared_ptr<void> attachment;
 };
 
 struct Shape::Rare {
@@ -81,6 +83,9 @@ struct IrAccess {
     graph.state_->initializers.reserve(count);
     graph.state_->initializers_by_name.reserve(count);
   }
+  static std::shared_ptr<void>& attachment(Graph& graph) { return graph.state_->attachment; }
+  /// Graph::register_initializer(), but the value takes the place of another of its name.
+  static void put_initializer(Graph& graph, Value& value);
   static uint32_t value_info_position(const Value& value) { return value.value_info_position_; }
   static void set_value_info_position(Value& value, uint32_t position) {
     value.value_info_position_ = position;

@@ -168,21 +168,28 @@ Ref<Function> clone(const Function& function) {
   return copy;
 }
 
-Ref<Model> clone(const Model& model) {
-  Ref<Model> copy = Model::create(clone(model.graph()), model.ir_version);
+Ref<Model> shallow_copy(const Model& model) {
+  Ref<Model> copy = Model::create(&model.graph(), model.ir_version);
   copy->copy_annotations_from(model);
   copy->producer_name = model.producer_name;
   copy->producer_version = model.producer_version;
   copy->domain = model.domain;
   copy->model_version = model.model_version;
   copy->device_configurations = model.device_configurations;
-  for (const Ref<Function>& function : model.functions) copy->functions.push_back(clone(*function));
+  copy->functions = model.functions;
   copy->training_info = model.training_info;
+  IrAccess::set_origin(*copy, IrAccess::origin(model));
+  return copy;
+}
+
+Ref<Model> clone(const Model& model) {
+  Ref<Model> copy = shallow_copy(model);
+  copy->set_graph(clone(model.graph()));
+  for (Ref<Function>& function : copy->functions) function = clone(*function);
   for (TrainingInfo& step : copy->training_info) {
     if (step.initialization) step.initialization = clone(*step.initialization);
     if (step.algorithm) step.algorithm = clone(*step.algorithm);
   }
-  IrAccess::set_origin(*copy, IrAccess::origin(model));
   return copy;
 }
 

@@ -171,6 +171,24 @@ void Graph::register_initializer(Value& value) {
   value.owner_ = this;
 }
 
+void IrAccess::put_initializer(Graph& graph, Value& value) {
+  Value* rival = graph.find_initializer(value.name());
+  if (!rival || rival == &value) {
+    graph.register_initializer(value);
+    return;
+  }
+  graph.require_listable(&value, true);
+  Ownership::link(graph, value);
+  graph.state_->initializers_by_name.erase(value.name());
+  graph.state_->initializers_by_name.emplace(value.name(), &value);
+  graph.state_->initializers[rival->index_] = &value;
+  value.index_ = rival->index_;
+  value.is_initializer_ = true;
+  value.owner_ = &graph;
+  rival->is_initializer_ = false;
+  Graph::disown_if_unlisted(*rival);
+}
+
 void Graph::rename_initializer(Value& value, detail::Name name) {
   state_->initializers_by_name.erase(value.name());
   value.name_ = std::move(name);

@@ -16,6 +16,13 @@ namespace onnxkit {
 /// size, which would shift everything after it in a file.
 void write_exactly(const Storage& storage, Sink& sink);
 
+struct TensorAccess {
+  /// Tensor::storage(), for strings too.
+  static const std::shared_ptr<const Storage>& storage(const Tensor& tensor) noexcept {
+    return tensor.storage_;
+  }
+};
+
 class MemoryStorage : public Storage {
  public:
   explicit MemoryStorage(Buffer buffer)

@@ -25,6 +25,8 @@ enum class OuterValues : uint8_t {
 Ref<Graph> clone(const Graph& graph, OuterValues outer_values = OuterValues::kCopy);
 Ref<Function> clone(const Function& function);
 Ref<Model> clone(const Model& model);
+/// Another model over the same graphs and functions.
+Ref<Model> shallow_copy(const Model& model);
 
 /// Copies parts of graphs, and remembers which copy stands for which value.
 class Cloner {

@@ -114,6 +114,8 @@ class Tensor final : public Object, public Annotated {
   std::shared_ptr<const std::vector<std::string>> strings() const;
 
  private:
+  friend struct TensorAccess;
+
   Tensor(DataType dtype, Span<int64_t> dims, std::shared_ptr<const Storage> storage);
   ~Tensor() override;
 

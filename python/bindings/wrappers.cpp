@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "foreign_tensor.h"
 #include "onnxkit/ir/traversal.h"
 
 namespace onnxkit::python {
@@ -27,9 +28,12 @@ PyTypeObject* host_type = nullptr;
 // Hosts whose model was dropped while something in the graph was still in use. Not owned.
 std::vector<Host*> abandoned;
 
-template <typename T>
-const T* as(const Object& object) noexcept {
-  return &typeid(object) == &typeid(T) ? static_cast<const T*>(&object) : nullptr;
+// Wrappers of types, shapes, attributes and tensors. While there are none, and no Python tensor is
+// adapted, the members of a group hold nothing that the collector needs to hear of.
+size_t leaf_wrappers = 0;
+
+bool is_leaf(const Object& object) noexcept {
+  return !exactly<Model>(object) && !exactly<Function>(object);
 }
 
 Host* host_of(const Object& member) noexcept {
@@ -56,22 +60,24 @@ int visit_all(std::initializer_list<const Object*> objects, visitproc visit, voi
 // Reports the Refs that `object` holds. One that is left out can only keep a cycle from being
 // collected, so the rare holders (training graphs, types in attributes) are not followed.
 int visit_holdings(const Object& object, visitproc visit, void* arg) {
-  if (const auto* value = as<Value>(object)) {
+  if (const auto* value = exactly<Value>(object)) {
     return visit_all({value->type(), value->shape(), value->const_value()}, visit, arg);
   }
-  if (const auto* node = as<Node>(object)) {
+  if (const auto* node = exactly<Node>(object)) {
     for (const Attr* attr : node->attrs()) {
       if (Ownership::group(*attr)) continue;  // An edge inside the group.
       if (const int stop = visit_ref(attr, visit, arg)) return stop;
     }
-  } else if (const auto* attr = as<Attr>(object)) {
+  } else if (const auto* attr = exactly<Attr>(object)) {
     return visit_refs(attr->tensors(), visit, arg);
-  } else if (const auto* type = as<Type>(object)) {
+  } else if (const auto* tensor = exactly<Tensor>(object)) {
+    return visit_adapted_object(*tensor, visit, arg);
+  } else if (const auto* type = exactly<Type>(object)) {
     return visit_ref(type->element(), visit, arg);
-  } else if (const auto* function = as<Function>(object)) {
+  } else if (const auto* function = exactly<Function>(object)) {
     const int stop = visit_ref(&function->body(), visit, arg);
     return stop != 0 ? stop : visit_refs(function->attrs(), visit, arg);
-  } else if (const auto* model = as<Model>(object)) {
+  } else if (const auto* model = exactly<Model>(object)) {
     const int stop = visit_ref(&model->graph(), visit, arg);
     return stop != 0 ? stop : visit_refs(model->functions, visit, arg);
   }
@@ -84,7 +90,7 @@ int traverse_host(PyObject* self, visitproc visit, void* arg) {
   const auto* host = reinterpret_cast<Host*>(self);
   Py_VISIT(Py_TYPE(self));
   for (Wrapper* wrapper : host->wrappers) Py_VISIT(wrapper);
-  if (!host->group) return 0;
+  if (!host->group || (leaf_wrappers == 0 && adapter_count() == 0)) return 0;
   for (const Object* member : Ownership::members(*host->group)) {
     if (const int stop = visit_holdings(*member, visit, arg)) return stop;
   }
@@ -97,12 +103,6 @@ int clear_host(PyObject* self) {
   for (const Wrapper* wrapper : wrappers) Ownership::set_wrapper(*wrapper->object, nullptr);
   for (Wrapper* wrapper : wrappers) Py_DECREF(wrapper);
   return 0;
-}
-
-void free_instance(PyObject* self) {
-  PyTypeObject* type = Py_TYPE(self);
-  type->tp_free(self);
-  Py_DECREF(type);
 }
 
 void dealloc_host(PyObject* self) {
@@ -141,6 +141,8 @@ void attach(Wrapper& wrapper, Object& object) {
       host->group = group;
       Ownership::set_host(*group, host);
     }
+  } else if (is_leaf(object)) {
+    ++leaf_wrappers;
   }
   wrapper.object = &object;
   Ownership::set_wrapper(object, &wrapper);
@@ -160,8 +162,8 @@ void destroy_with_graphs(Object& object) {
   const auto note = [&](const Graph& graph) {
     if (Host* host = host_of(graph)) hosts.push_back(nb::borrow(&host->base));
   };
-  if (const auto* model = as<Model>(object)) for_each_root_graph(*model, note);
-  if (const auto* function = as<Function>(object)) note(function->body());
+  if (const auto* model = exactly<Model>(object)) for_each_root_graph(*model, note);
+  if (const auto* function = exactly<Function>(object)) note(function->body());
   Ownership::destroy(object);
 
   for (const nb::object& each : hosts) {
@@ -178,6 +180,9 @@ void dealloc_wrapper(PyObject* self) {
   auto* wrapper = reinterpret_cast<Wrapper*>(self);
   if (wrapper->host) {
     Py_DECREF(wrapper->host);
+  } else if (wrapper->object && is_leaf(*wrapper->object)) {
+    --leaf_wrappers;
+    Ownership::destroy(*wrapper->object);
   } else if (wrapper->object) {
     destroy_with_graphs(*wrapper->object);
   }
@@ -219,26 +224,33 @@ nb::object make_type(const char* name, size_t size, unsigned flags, std::vector<
   return type;
 }
 
-template <typename Function>
-PyType_Slot slot(int number, Function* function) {
-  return {number, reinterpret_cast<void*>(function)};
-}
-
 PyTypeObject* keep_for_ever(nb::object type) {
   return reinterpret_cast<PyTypeObject*>(type.release().ptr());
 }
 
 }  // namespace
 
-void init_wrappers(nb::module_& /*module*/) {
+void free_instance(PyObject* self) {
+  PyTypeObject* type = Py_TYPE(self);
+  type->tp_free(self);
+  Py_DECREF(type);
+}
+
+PyTypeObject* make_hidden_type(const char* name, size_t size, unsigned flags,
+                               std::vector<PyType_Slot> slots) {
+  flags |= Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION | Py_TPFLAGS_IMMUTABLETYPE;
+  return keep_for_ever(make_type(name, size, flags, std::move(slots), nullptr));
+}
+
+PyTypeObject* wrapper_base() noexcept { return wrapper_type; }
+
+void init_wrappers() {
   constexpr unsigned kFlags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC;
-  host_type = keep_for_ever(
-      make_type("onnxkit._core.Host", sizeof(Host), kFlags | Py_TPFLAGS_DISALLOW_INSTANTIATION,
-                {slot(Py_tp_traverse, traverse_host), slot(Py_tp_clear, clear_host),
-                 slot(Py_tp_dealloc, dealloc_host)},
-                nullptr));
+  host_type = make_hidden_type("onnxkit._native.Host", sizeof(Host), Py_TPFLAGS_HAVE_GC,
+                               {slot(Py_tp_traverse, traverse_host), slot(Py_tp_clear, clear_host),
+                                slot(Py_tp_dealloc, dealloc_host)});
   wrapper_type = keep_for_ever(make_type(
-      "onnxkit._core.Wrapper", sizeof(Wrapper), kFlags | Py_TPFLAGS_BASETYPE,
+      "onnxkit._native.Wrapper", sizeof(Wrapper), kFlags | Py_TPFLAGS_BASETYPE,
       {slot(Py_tp_traverse, traverse_wrapper), slot(Py_tp_dealloc, dealloc_wrapper)}, nullptr));
   Ownership::set_hooks(kHooks);
 }
@@ -252,24 +264,23 @@ nb::object add_wrapper_type(nb::module_& module, const char* qualified_name) {
   return type;
 }
 
-PyObject* wrap(Object& object, ClassChooser choose) noexcept {
-  if (void* existing = Ownership::wrapper(object))
-    return Py_NewRef(static_cast<PyObject*>(existing));
+nb::object wrap(Object& object, nb::handle type) {
   const PauseCollector pause;
-  nb::object wrapper = nb::steal(PyType_GenericAlloc(choose(object), 0));
-  try {
-    if (wrapper.is_valid()) attach(*reinterpret_cast<Wrapper*>(wrapper.ptr()), object);
-  } catch (const std::bad_alloc&) {
-    return PyErr_NoMemory();
+  nb::object wrapper =
+      nb::steal(PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(type.ptr()), 0));
+  if (!wrapper.is_valid()) nb::raise_python_error();
+  attach(*reinterpret_cast<Wrapper*>(wrapper.ptr()), object);
+  return wrapper;
+}
+
+void require_blank(nb::handle self) {
+  if (!PyObject_TypeCheck(self.ptr(), wrapper_type) || unwrap(self.ptr())) {
+    throw nb::type_error("an IR object can be initialized only once");
   }
-  return wrapper.release().ptr();
 }
 
 void adopt(nb::handle self, Object& object) {
-  if (!PyObject_TypeCheck(self.ptr(), wrapper_type) || unwrap(self.ptr()) ||
-      Ownership::wrapper(object)) {
-    throw nb::type_error("an IR object can be initialized only once");
-  }
+  require_blank(self);
   const PauseCollector pause;
   attach(*reinterpret_cast<Wrapper*>(self.ptr()), object);
 }

@@ -3,6 +3,7 @@
 #include <nanobind/nanobind.h>
 
 #include <typeinfo>
+#include <vector>
 
 #include "onnxkit/ir/model.h"
 #include "support/ownership.h"
@@ -15,7 +16,7 @@
 // also owns the group; each of them refers to the host, as does each Ref to a member. So the cycle
 // collector sees every reference, native ones included.
 //
-// Wrappers are plain extension types that nanobind reaches through type casters. Its own instance
+// Wrappers are plain extension types to which nanobind adds the methods. Its own instance
 // type would rule out a second base class, and would add a hash table entry for each wrapper.
 
 namespace onnxkit::python {
@@ -31,17 +32,30 @@ struct Wrapper {
 };
 
 /// Creates the base type and the hosts' type. Call it first.
-void init_wrappers(nb::module_& module);
+void init_wrappers();
+
+PyTypeObject* wrapper_base() noexcept;
 
 /// Adds a type whose instances wrap one class of native objects.
 nb::object add_wrapper_type(nb::module_& module, const char* qualified_name);
 
-/// Chooses the Python class for an object that has no wrapper yet.
-using ClassChooser = PyTypeObject* (*)(const Object&);
+/// A type that Python code can neither instantiate nor derive from. It lasts for ever.
+PyTypeObject* make_hidden_type(const char* name, size_t size, unsigned flags,
+                               std::vector<PyType_Slot> slots);
 
-/// A new reference to the object's wrapper, which is made if need be; null with an error set on
-/// failure. It runs no Python code.
-PyObject* wrap(Object& object, ClassChooser choose) noexcept;
+template <typename Function>
+PyType_Slot slot(int number, Function* function) {
+  return {number, reinterpret_cast<void*>(function)};
+}
+
+/// The last step of deallocating an instance of any of these types.
+void free_instance(PyObject* self);
+
+/// Makes a wrapper of class `type` for an object that has none. It runs no Python code.
+nb::object wrap(Object& object, nb::handle type);
+
+/// Raises TypeError unless `self` is a wrapper that is not initialized yet.
+void require_blank(nb::handle self);
 
 /// Makes `self`, which is being initialized, the wrapper of a new object.
 void adopt(nb::handle self, Object& object);
@@ -49,11 +63,18 @@ void adopt(nb::handle self, Object& object);
 /// What an initialized wrapper wraps; null for anything else.
 Object* unwrap(PyObject* wrapper) noexcept;
 
+/// The object as a `T`, or null. The IR's classes are final and are linked into this module, so one
+/// comparison of addresses tells.
+template <typename T>
+const T* exactly(const Object& object) noexcept {
+  return &typeid(object) == &typeid(T) ? static_cast<const T*>(&object) : nullptr;
+}
+
 /// Going by the native type, since Python code can change `__class__`.
 template <typename T>
 T* unwrap_as(PyObject* wrapper) noexcept {
   Object* object = unwrap(wrapper);
-  return object && typeid(*object) == typeid(T) ? static_cast<T*>(object) : nullptr;
+  return object && exactly<T>(*object) ? static_cast<T*>(object) : nullptr;
 }
 
 /// Reports a Ref to `object`, held by the thing being traversed, to the cycle collector.

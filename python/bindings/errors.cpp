@@ -1,0 +1,100 @@
+#include <cstring>
+
+#include "define.h"
+#include "onnxkit/passes/pass.h"
+#include "onnxkit/support/error.h"
+
+namespace onnxkit::python {
+namespace {
+
+// The classes of onnxkit._errors.
+PyObject* errors_module = nullptr;
+
+PyObject* message_of(const std::exception& error) {
+  return PyUnicode_DecodeUTF8(error.what(), static_cast<Py_ssize_t>(std::strlen(error.what())),
+                              "replace");
+}
+
+void set_error(PyObject* type, const std::exception& error) {
+  const nb::object message = nb::steal(message_of(error));
+  if (message.is_valid()) PyErr_SetObject(type, message.ptr());
+}
+
+void set_own_error(const char* name, const std::exception& error) {
+  const nb::object type = nb::steal(PyObject_GetAttrString(errors_module, name));
+  if (type.is_valid()) set_error(type.ptr(), error);
+}
+
+void set_io_error(const IoError& error) {
+  if (error.code() == 0) {
+    set_own_error("DataFileError", error);
+    return;
+  }
+  // OSError picks the subclass for the code, such as FileNotFoundError.
+  const nb::object arguments = nb::steal(Py_BuildValue("(iN)", error.code(), message_of(error)));
+  if (arguments.is_valid()) PyErr_SetObject(PyExc_OSError, arguments.ptr());
+}
+
+PyObject* type_of(nb::exception_type type) {
+  switch (type) {
+    case nb::exception_type::type_error:
+      return PyExc_TypeError;
+    case nb::exception_type::value_error:
+      return PyExc_ValueError;
+    case nb::exception_type::index_error:
+      return PyExc_IndexError;
+    case nb::exception_type::key_error:
+      return PyExc_KeyError;
+    case nb::exception_type::attribute_error:
+      return PyExc_AttributeError;
+    default:
+      return PyExc_RuntimeError;
+  }
+}
+
+}  // namespace
+
+void set_python_error() noexcept {
+  try {
+    throw;
+  } catch (nb::python_error& error) {
+    error.restore();
+  } catch (const nb::builtin_exception& error) {
+    set_error(type_of(error.type()), error);
+  } catch (const ArgumentError& error) {
+    set_error(PyExc_ValueError, error);
+  } catch (const IoError& error) {
+    set_io_error(error);
+  } catch (const PreconditionError& error) {
+    set_own_error("PreconditionError", error);
+  } catch (const PostconditionError& error) {
+    set_own_error("PostconditionError", error);
+  } catch (const PassError& error) {
+    set_own_error("PassError", error);
+  } catch (const FormatError& error) {
+    set_own_error("SerdeError", error);
+  } catch (const LimitError& error) {
+    set_own_error("LimitError", error);
+  } catch (const std::bad_alloc&) {
+    PyErr_NoMemory();
+  } catch (const std::length_error&) {
+    PyErr_NoMemory();
+  } catch (const std::exception& error) {
+    set_error(PyExc_RuntimeError, error);
+  } catch (...) {
+    PyErr_SetString(PyExc_SystemError, "an unknown C++ exception");
+  }
+}
+
+void bind_errors(nb::module_& /*module*/) {
+  errors_module = nb::module_::import_("onnxkit._errors").release().ptr();
+  nb::register_exception_translator([](const std::exception_ptr& exception, void* /*payload*/) {
+    try {
+      std::rethrow_exception(exception);
+    } catch (const Error&) {  // Those of other extension modules are not ours to translate.
+      set_python_error();
+    }
+  });
+}
+
+}  // namespace onnxkit::python

@@ -1,0 +1,15 @@
+#include "define.h"
+
+NB_MODULE(_native, module) {
+  using namespace onnxkit::python;
+  nb::set_leak_warnings(false);  // The types and their methods are meant to last to the end.
+  init_wrappers();
+  module.def("register",
+             [](nb::handle name, nb::handle object) { register_object(as_text(name), object); });
+  module.def("live_object_count", onnxkit::live_object_count);
+
+  for (const auto bind : {bind_errors, bind_types, bind_tensor, bind_attr, bind_value, bind_node,
+                          bind_graph, bind_iterator, bind_model, bind_clone}) {
+    bind(module);
+  }
+}

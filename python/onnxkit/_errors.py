@@ -1,0 +1,29 @@
+"""The exceptions that have no built-in counterpart. Native code raises them by name."""
+
+
+class SerdeError(RuntimeError):
+    """The input is not well-formed ONNX, or the format has no way to express the model."""
+
+
+class LimitError(SerdeError):
+    """The input passes one of onnxkit's limits, such as that on the nesting of subgraphs."""
+
+
+class DataFileError(OSError, ValueError):
+    """A file is too short, has changed while in use, or may not be read or replaced."""
+
+
+class InvariantError(Exception):
+    """Something that a pass relies on or promises does not hold."""
+
+
+class PreconditionError(InvariantError):
+    """The model is not fit for the pass."""
+
+
+class PostconditionError(InvariantError):
+    """The pass did not leave the model as it promises to."""
+
+
+class PassError(RuntimeError):
+    """A pass failed."""

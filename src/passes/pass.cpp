@@ -2,11 +2,13 @@
 
 #include <exception>
 
+#include "support/embedding.h"
 #include "support/strings.h"
 
 namespace onnxkit {
 
 size_t Pass::run(Model& model) {
+  poll_interrupt();
   try {
     check_precondition(model);
   } catch (const std::exception& error) {

@@ -9,6 +9,7 @@
 
 #include "onnxkit/tensor/compare.h"
 #include "support/chunks.h"
+#include "support/embedding.h"
 #include "support/hash.h"
 #include "support/hash_map.h"
 #include "support/parallel.h"
@@ -114,6 +115,7 @@ class DuplicateFinder {
   Group match_first(const Group& group) {
     Group rest;
     for (size_t i = 1; i < group.size(); ++i) {
+      poll_interrupt();
       if (same_content(*tensors_[group.front()], *tensors_[group[i]])) {
         firsts_[group[i]] = group.front();
       } else {
@@ -134,6 +136,7 @@ class DuplicateFinder {
 
   // Returns the groups that are still alike and have bytes beyond `end`.
   std::vector<Group> compare_range(const std::vector<Group>& groups, uint64_t begin, uint64_t end) {
+    poll_interrupt();
     std::vector<Task> tasks;
     uint64_t bytes = 0;
     for (const Group& group : groups) {

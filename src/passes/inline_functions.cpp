@@ -146,6 +146,9 @@ class Inliner {
     originals.reserve(body.node_count());
     for (Node* node = body.first_node(); node; node = node->next()) originals.push_back(node);
     std::vector<Ref<Node>> nodes = cloner.clone(originals);
+    for (size_t i = 0; options_.on_copy && i < nodes.size(); ++i) {
+      options_.on_copy(*originals[i], *nodes[i]);
+    }
 
     // Names are settled while the copies are in no graph, whose annotations would follow a rename.
     HashMap<const Value*, const Value*> results;

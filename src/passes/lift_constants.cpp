@@ -60,6 +60,7 @@ bool lift(Node& node, const GraphTree& tree, const LiftConstantsOptions& options
 
   Value& initializer = graph.add_initializer(value.name(), std::move(tensor));
   if (value.has_annotations()) initializer.copy_annotations_from(value);
+  if (options.on_lift) options.on_lift(value, initializer);
   value.replace_all_uses_with(initializer);
   graph.erase(node);
   return true;

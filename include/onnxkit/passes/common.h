@@ -101,12 +101,15 @@ struct LiftConstantsOptions {
   uint64_t min_elements = 0;
   /// Leaves the subgraphs of functions alone. A function's body cannot hold initializers.
   bool skip_functions = false;
+  /// If set, it is told of each initializer and the output that it replaces. It must not edit the
+  /// model.
+  std::function<void(const Value& output, const Value& initializer)> on_lift;
 };
 
 /// Turns Constant nodes into initializers, from IR version 4 on.
 class LiftConstantsPass final : public Pass {
  public:
-  explicit LiftConstantsPass(LiftConstantsOptions options = {}) : options_(options) {}
+  explicit LiftConstantsPass(LiftConstantsOptions options = {}) : options_(std::move(options)) {}
   std::string name() const override { return "lift-constants"; }
 
  private:
@@ -205,6 +208,8 @@ struct InlineFunctionsOptions {
   /// Gives each copy of a body the types and shapes that the function declares, though they may
   /// have been recorded for another call.
   bool keep_value_info = false;
+  /// If set, it is told of each node of a body and its new copy. It must not edit the model.
+  std::function<void(const Node& original, const Node& copy)> on_copy;
 };
 
 /// Replaces calls of the model's functions with their bodies, and removes the functions that this

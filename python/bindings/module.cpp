@@ -1,4 +1,5 @@
 #include "define.h"
+#include "onnxkit/support/version.h"
 
 NB_MODULE(_native, module) {
   using namespace onnxkit::python;
@@ -7,9 +8,10 @@ NB_MODULE(_native, module) {
   module.def("register",
              [](nb::handle name, nb::handle object) { register_object(as_text(name), object); });
   module.def("live_object_count", onnxkit::live_object_count);
+  module.def("version", [] { return to_python(onnxkit::version()); });
 
   for (const auto bind : {bind_errors, bind_types, bind_tensor, bind_attr, bind_value, bind_node,
-                          bind_graph, bind_iterator, bind_model, bind_clone}) {
+                          bind_graph, bind_iterator, bind_model, bind_clone, bind_devices}) {
     bind(module);
   }
 }

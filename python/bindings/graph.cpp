@@ -136,7 +136,15 @@ void define_nodes(WrapperType<Graph>& type) {
     });
     return to_tuple(graphs);
   });
-  type.method("_sort", [](nb::handle self) { sort_topologically(edit<Graph>(self)); });
+  type.method("_sort", [](nb::handle self) {
+    auto& graph = edit<Graph>(self);
+    sort_topologically(graph);
+    // In onnx_ir each node joins its graph anew, which names whatever has no name.
+    for_each_graph(graph, [](Graph& each) {
+      AutoNames& names = AutoNames::of(each);
+      for (Node* node = each.first_node(); node; node = node->next()) names.admit(*node);
+    });
+  });
 }
 
 std::span<Value* const> listed(const Graph& graph, nb::handle outputs) {

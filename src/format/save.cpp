@@ -104,16 +104,24 @@ class Saver {
       throw IoError(strformat("cannot write {}: it holds the data of the model being saved",
                               quote(path_.native())));
     }
-    if (layout_->tensor_count() == 0 || origin->model_paths.empty() ||
-        contains(origin->model_paths, path_)) {
-      return;
-    }
+    if (layout_->tensor_count() == 0 || origin->model_paths.empty()) return;
+    if (contains(origin->model_paths, path_) && !source_survives_elsewhere()) return;
     if (contains(origin->data_paths, data_path_) || contains(origin->model_paths, data_path_)) {
       throw IoError(strformat(
           "cannot write {}: that would break {}, which uses that file; choose another output, or "
           "another name for its data with --data-name",
-          quote(data_path_.native()), quote(origin->model_paths.front())));
+          quote(data_path_.native()), quote(origin->model_paths.back())));
     }
+  }
+
+  // Replacing a link leaves the file behind it, which still names the data file. That is harmless
+  // only as in a Hugging Face cache, where the file is in another folder and the data is a link
+  // too.
+  bool source_survives_elsewhere() const {
+    std::error_code error;
+    if (!fs::is_symlink(path_, error)) return fs::hard_link_count(path_, error) > 1 && !error;
+    return !fs::is_symlink(data_path_, error) ||
+           fs::canonical(path_, error).parent_path() == entry_path(path_).parent_path();
   }
 
   uint64_t write_model(StagedFile& file) {
@@ -141,6 +149,7 @@ class Saver {
     }
 
     StagedFile data_file(data_path_);
+    if (!entry_exists(data_path_)) data_file.copy_permissions_from(model_file);
     result_.model_bytes = write_model(model_file);
     data_file.reserve(layout_->size());
     progress_.set_target(data_file.sink());

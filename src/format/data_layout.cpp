@@ -14,34 +14,55 @@ namespace {
 constexpr uint64_t kPageAlignment = 4096;
 constexpr uint64_t kSmallestPageAligned = 64 << 10;
 constexpr uint64_t kVectorAlignment = 64;
+constexpr uint64_t kLongestShapeList = 65536;
 
 struct Candidate {
   const Tensor* tensor;
-  bool is_sparse_part;
+  // ONNX's loader does not look in a data file for the parts of a sparse tensor, for a function's
+  // defaults or for the tensors of a training graph.
+  bool is_loadable;
 };
 
 std::vector<Candidate> dense_tensors_of(const Model& model) {
   std::vector<Candidate> tensors;
-  for_each_tensor(model, [&](const Tensor& tensor) {
+  bool is_loadable = true;
+  const auto add = [&](const Tensor& tensor) {
     const SparseData* sparse = tensor.sparse();
-    tensors.push_back({sparse ? sparse->values.get() : &tensor, sparse != nullptr});
-    if (sparse && sparse->indices) tensors.push_back({sparse->indices.get(), true});
+    tensors.push_back({sparse ? sparse->values.get() : &tensor, is_loadable && !sparse});
+    if (sparse && sparse->indices) tensors.push_back({sparse->indices.get(), false});
+  };
+  HashSet<const Graph*> loadable{&model.graph()};
+  for (const Ref<Function>& function : model.functions) loadable.insert(&function->body());
+  for_each_root_graph(model, [&](const Graph& root) {
+    is_loadable = loadable.contains(&root);
+    for_each_tensor(root, add);
   });
+  is_loadable = false;
+  for (const Ref<Function>& function : model.functions) {
+    for (const Ref<Attr>& attr : function->attrs()) {
+      for (const Ref<Tensor>& tensor : attr->tensors()) add(*tensor);
+    }
+  }
   return tensors;
+}
+
+// Shape inference fails on a list that it needs, such as the sizes of a Split, unless it is inline.
+bool may_decide_a_shape(const Tensor& tensor) {
+  return tensor.dtype() == DataType::kInt64 && tensor.dims().size() <= 1 &&
+         tensor.element_count() <= kLongestShapeList;
 }
 
 bool goes_external(const Candidate& candidate, ExternalDataMode mode, uint64_t threshold) {
   const Tensor& tensor = *candidate.tensor;
-  // ONNX's checker and its loader do not look for the parts of a sparse tensor in a data file, and
-  // an unknown type may have its data in a field that is not understood.
-  if (candidate.is_sparse_part || bit_width(tensor.dtype()) == 0)
-    return tensor.external() != nullptr;
+  // An unknown type may have its data in a field that is not understood.
+  if (!candidate.is_loadable || bit_width(tensor.dtype()) == 0) return tensor.external() != nullptr;
   // Runtimes need some tensors inline, such as those that decide a shape, and the model's author
   // knew which.
   if (mode == ExternalDataMode::kAuto && (tensor.external() || tensor.presence().was_decoded())) {
     return tensor.external() != nullptr;
   }
-  return tensor.byte_size() >= std::max<uint64_t>(threshold, 1);
+  if (threshold == 0) return tensor.byte_size() > 0;
+  return tensor.byte_size() >= threshold && !may_decide_a_shape(tensor);
 }
 
 // The others describe the old data file.

@@ -58,21 +58,26 @@ void for_each_graph(const Model& model, const std::function<void(Graph&)>& visit
   for_each_root_graph(model, [&](Graph& root) { for_each_graph(root, visit); });
 }
 
-void for_each_tensor(const Model& model, const std::function<void(Tensor&)>& visit) {
-  const auto visit_attr = [&](const Attr& attr) {
-    for (const Ref<Tensor>& tensor : attr.tensors()) visit(*tensor);
-  };
-  const std::function<void(Graph&)> visit_graph = [&](Graph& graph) {
-    for (const Value* value : graph.initializers()) {
+void for_each_tensor(const Graph& graph, const std::function<void(Tensor&)>& visit) {
+  const std::function<void(Graph&)> visit_graph = [&](Graph& each) {
+    for (const Value* value : each.initializers()) {
       if (value->const_value()) visit(*value->const_value());
     }
   };
   const std::function<void(Node&)> visit_node = [&](Node& node) {
-    for (const Attr* attr : node.attrs()) visit_attr(*attr);
+    for (const Attr* attr : node.attrs()) {
+      for (const Ref<Tensor>& tensor : attr->tensors()) visit(*tensor);
+    }
   };
-  for_each_root_graph(model, [&](Graph& root) { walk(root, 0, &visit_graph, &visit_node); });
+  walk(const_cast<Graph&>(graph), 0, &visit_graph, &visit_node);
+}
+
+void for_each_tensor(const Model& model, const std::function<void(Tensor&)>& visit) {
+  for_each_root_graph(model, [&](const Graph& root) { for_each_tensor(root, visit); });
   for (const Ref<Function>& function : model.functions) {
-    for (const Ref<Attr>& attr : function->attrs()) visit_attr(*attr);
+    for (const Ref<Attr>& attr : function->attrs()) {
+      for (const Ref<Tensor>& tensor : attr->tensors()) visit(*tensor);
+    }
   }
 }
 

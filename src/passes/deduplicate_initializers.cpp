@@ -8,6 +8,8 @@
 
 #include <cerrno>
 
+#include <algorithm>
+
 #include "onnxkit/passes/common.h"
 #include "passes/graph_tree.h"
 #include "support/parallel.h"
@@ -26,11 +28,19 @@ bool has_missing_file(const Tensor& tensor) {
   }
 }
 
+bool is_quantized_weight_or_scales(const Value& value) {
+  return value.const_value()->element_count() > 1 &&
+         std::any_of(value.uses().begin(), UseRange::end(), [](Use use) {
+           return use.index < 2 && use.node->op().type() == "DequantizeLinear";
+         });
+}
+
 bool is_candidate(const Value& value, const GraphTree& tree,
                   const DeduplicateInitializersOptions& options) {
   const Tensor* tensor = value.const_value();
   return !value.is_graph_input() && !value.is_graph_output() && !tree.is_cited(value) && tensor &&
          tensor->element_count() <= options.max_elements && is_comparable(*tensor) &&
+         (options.merge_quantization || !is_quantized_weight_or_scales(value)) &&
          !(options.skip_missing_files && has_missing_file(*tensor));
 }
 

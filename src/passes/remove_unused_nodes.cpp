@@ -3,7 +3,8 @@
 //
 // A node has no effect but its outputs. An optional output can be left out only where asking for it
 // changes nothing else, so those come from a table: Split divides by the number of its outputs, and
-// BatchNormalization trains when asked for its statistics.
+// BatchNormalization trains when asked for its statistics. ONNX Runtime's MaxPool treats NaN in
+// another way when asked for its indices.
 
 #include <algorithm>
 #include <array>
@@ -32,7 +33,6 @@ constexpr auto kOptionalOutputs = std::to_array<OptionalOutputs>({
     {"GRU", 3, 0},
     {"LSTM", 1, 0},
     {"LayerNormalization", 17, 1},
-    {"MaxPool", 8, 1},
     {"RNN", 1, 0},
     {"SoftmaxCrossEntropyLoss", 12, 1},
     {"Unique", 11, 1},

@@ -8,6 +8,9 @@ namespace {
 // The first version in which Identity takes sequences and optionals.
 constexpr int64_t kFullIdentityOpset = 16;
 
+// Without a bound, merging many values into one would take quadratic time.
+constexpr size_t kMostAbsorbedKeys = 64;
+
 bool is_declared(const Type* type) { return type && type->kind() != TypeKind::kUnknown; }
 
 // Null if `other` adds nothing, or conflicts. Shapes are shared, so this makes a new one.
@@ -95,7 +98,7 @@ void absorb(Value& kept, const Value& dropped) {
     // A shape that is declared in a branch may hold only when that branch is taken.
     kept.set_type(dropped.type());
   }
-  add_missing_notes(kept, dropped);
+  if (kept.metadata_props().size() < kMostAbsorbedKeys) add_missing_notes(kept, dropped);
 }
 
 void add_missing_metadata(Annotated& to, const Annotated& from) {

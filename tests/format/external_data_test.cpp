@@ -65,7 +65,7 @@ TEST_F(ExternalData, GoesAnywhereATensorCanBe) {
     F <d: tensor = uint8[1] {5}> () => () { e = Constant <value = uint8[1] {6}> () })");
   SaveOptions options = always();
   options.size_threshold = 0;
-  EXPECT_EQ(save(*model, dir / "m.onnx", options).external_tensor_count, 5);
+  EXPECT_EQ(save(*model, dir / "m.onnx", options).external_tensor_count, 4);  // Not the default.
 
   const auto contents = [](const Model& each) {
     std::string all;
@@ -181,6 +181,39 @@ TEST_F(ExternalData, ASaveNeverBreaksTheModelItCameFrom) {
   EXPECT_THAT(dir.list(), ElementsAre("backup.onnx", "m.onnx.data"));
   save(*model, dir / "m.onnx", {.data_name = "other.data"});
   EXPECT_EQ(dir.read("other.data"), dir.read("m.onnx.data"));
+}
+
+TEST_F(ExternalData, ReplacingALinkNeverBreaksTheFileBehindIt) {
+  save(*model_of({filled(2000, 'o')}), dir / "m.onnx", always());
+  fs::create_hard_link(dir / "m.onnx", dir / "v1.onnx");
+  EXPECT_THROW(save(*load(dir / "m.onnx"), dir / "m.onnx"), IoError);
+  fs::remove(dir / "m.onnx");
+  fs::create_symlink("v1.onnx", dir / "m.onnx");
+  EXPECT_THAT(message_of<IoError>([&] { save(*load(dir / "m.onnx"), dir / "m.onnx"); }),
+              HasSubstr("v1.onnx"));
+
+  fs::create_directory(dir / "view");
+  fs::create_symlink("../v1.onnx", dir / "view/m.onnx");
+  fs::create_symlink("../m.onnx.data", dir / "view/m.onnx.data");
+  const auto model = load(dir / "view/m.onnx", {.trusted_dirs = {dir.path()}});
+  model->graph().initializers()[0]->set_const_value(filled(2000, 'n'));
+  save(*model, dir / "view/m.onnx", always());
+  EXPECT_EQ(bytes_of(weight(load(dir / "v1.onnx"))), std::string(2000, 'o'));
+}
+
+TEST_F(ExternalData, AListThatMayDecideAShapeStaysInline) {
+  const std::vector<int64_t> sizes(300, 1);
+  const auto model = model_of(
+      {Tensor::from_values<int64_t>({300}, sizes), Tensor::from_values<int64_t>({1, 300}, sizes)});
+  EXPECT_EQ(save(*model, dir / "m.onnx", always()).external_tensor_count, 1);
+  EXPECT_EQ(weight(load(dir / "m.onnx")).external(), nullptr);
+}
+
+TEST_F(ExternalData, ANewDataFileIsAsPrivateAsTheModel) {
+  const auto mode = fs::perms::owner_read | fs::perms::owner_write;
+  fs::permissions(dir.write("m.onnx", "old"), mode);
+  save(*model_of({filled(2000, 'o')}), dir / "m.onnx", always());
+  EXPECT_EQ(fs::status(dir / "m.onnx.data").permissions(), mode);
 }
 
 TEST_F(ExternalData, ADataFileNeverReplacesAOneFileSource) {

@@ -32,6 +32,13 @@ TEST(DeduplicateInitializers, WhatWasInlineStaysInline) {
   expect_change(P(), *model, "g () => (y) <uint8[1] a = {7}> { y = Sum(a, a) }");
 }
 
+TEST(DeduplicateInitializers, LeavesQuantizedWeightsAndTheirScales) {
+  expect_no_change(
+      P(),
+      R"(g () => () <int8[2] a = {1, 2}, int8[2] b = {1, 2}, float[2] s = {1, 2}, float[2] t = {1, 2}> {
+      y = DequantizeLinear(a, s)  z = DequantizeLinear(b, t) })");
+}
+
 TEST(DeduplicateInitializers, TellsApartWhatDiffers) {
   expect_no_change(
       P(),

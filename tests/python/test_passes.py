@@ -111,7 +111,6 @@ OPTIONAL_OUTPUTS = {
     "GRU": recurrent(3),
     "LSTM": recurrent(4),
     "LayerNormalization": ([floats(2, 3), floats(3)], {}),
-    "MaxPool": ([floats(1, 1, 4, 4)], {"kernel_shape": [2, 2]}),
     "RNN": recurrent(1),
     "SoftmaxCrossEntropyLoss": ([floats(2, 3), np.array([0, 2])], {}),
     "Unique": ([floats(9)], {}),

@@ -70,7 +70,8 @@ struct SaveOptions {
   ExternalDataMode external_data = ExternalDataMode::kAuto;
   /// Relative to the model's folder. By default, the model's file name with ".data" added.
   std::string data_name;
-  /// In bytes.
+  /// In bytes. Unless it is 0, lists of up to 65,536 int64s stay inline whatever their size, since
+  /// shape inference may need them.
   uint64_t size_threshold = 1024;
   /// A power of two that each tensor's offset is a multiple of. By default it is 4096, a page, for
   /// tensors from 64 KiB up, and 64 for the rest.

@@ -25,6 +25,7 @@ void for_each_node(const Model& model, const std::function<void(Node&)>& visit);
 void for_each_graph(const Model& model, const std::function<void(Graph&)>& visit);
 
 /// Each initializer and each tensor in an attribute, once for every place that holds it.
+void for_each_tensor(const Graph& graph, const std::function<void(Tensor&)>& visit);
 void for_each_tensor(const Model& model, const std::function<void(Tensor&)>& visit);
 
 }  // namespace onnxkit

@@ -67,6 +67,9 @@ struct DeduplicateInitializersOptions {
   bool skip_functions = false;
   /// Leaves an initializer alone if its data file does not exist, in place of throwing IoError.
   bool skip_missing_files = false;
+  /// Also merges the weights and the lists of scales that DequantizeLinear reads. ONNX Runtime then
+  /// no longer fuses those nodes, which changes its speed and its results.
+  bool merge_quantization = false;
 };
 
 /// Merges small initializers with the same type, dimensions and bytes.

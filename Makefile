@@ -2,6 +2,7 @@
 #
 #   make demo             optimize examples/encoder.onnx
 #   make build            build the program, build/release/onnxkit
+#   make package          build the Python package too, into build/release/python
 #   make test             run the C++ and Python tests
 #   make lint             check the formatting, the lint rules and the Python types
 #   make format           format the C++ and the Python
@@ -22,10 +23,16 @@ BIN := $(abspath $(VENV))/bin
 MODELS_VENV := build/models-venv
 PROGRAM := build/release/onnxkit
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
-CXX_FILES = $(shell find bench examples include src tests -name '*.h' -o -name '*.cpp')
+CXX_FILES = $(shell find bench examples include python src tests -name '*.h' -o -name '*.cpp')
 CONFIGURE = $(BIN)/cmake --log-level=NOTICE -DONNXKIT_WARNINGS_AS_ERRORS=$(WARNINGS_AS_ERRORS) \
             -DONNXKIT_UNITY_BUILD=$(UNITY_BUILD)
-WITH_TESTS = -DONNXKIT_BUILD_TESTS=ON -DPython_EXECUTABLE=$(BIN)/python
+WITH_TESTS = -DONNXKIT_BUILD_TESTS=ON -DONNXKIT_BUILD_PYTHON=ON -DPython_EXECUTABLE=$(BIN)/python
+WITH_PACKAGE = PYTHONPATH=$(abspath build/release/python)
+# Python is not built with the sanitizers, so their runtime has to be loaded first, and the C++
+# runtime with it so that exceptions are intercepted. Python itself frees little at exit.
+WITH_SANITIZED_PACKAGE = PYTHONPATH=$(abspath build/sanitizers/python) PYTHONMALLOC=malloc \
+  ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+  LD_PRELOAD="$(shell $(CXX) -print-file-name=libasan.so) $(shell $(CXX) -print-file-name=libstdc++.so)"
 
 export PATH := $(BIN):$(PATH):$(abspath $(VENV))/ccache/bin
 # This only picks the generator of a new build folder, so one that exists keeps its own.
@@ -33,7 +40,7 @@ export CMAKE_GENERATOR ?= Ninja
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(JOBS)
 export CTEST_PARALLEL_LEVEL ?= $(JOBS)
 
-.PHONY: demo build configure-tests test lint format bench test-sanitizers test-models
+.PHONY: demo build package configure-tests test lint format bench test-sanitizers test-models
 .NOTPARALLEL:
 
 demo: build
@@ -46,10 +53,13 @@ build: $(VENV)/has-build $(VENV)/has-ccache
 configure-tests: $(VENV)/has-build $(VENV)/has-ccache $(VENV)/has-test
 	$(CONFIGURE) --preset release $(WITH_TESTS)
 
+package: configure-tests
+	$(BIN)/cmake --build --preset release --target onnxkit_cli _native
+
 test: configure-tests
 	$(BIN)/cmake --build --preset release
 	$(BIN)/ctest --preset release
-	$(BIN)/pytest
+	$(WITH_PACKAGE) $(BIN)/pytest
 
 lint: configure-tests $(VENV)/has-lint
 	@echo clang-format && $(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
@@ -64,19 +74,22 @@ format: $(VENV)/has-lint
 	$(BIN)/ruff check --select I --fix
 	$(BIN)/ruff format
 
-bench: build $(VENV)/has-test
+bench: package
 	$(BIN)/python bench/run.py $(BENCH_ARGS)
 
 test-sanitizers: $(VENV)/has-build $(VENV)/has-ccache $(VENV)/has-test
 	$(CONFIGURE) --preset sanitizers $(WITH_TESTS)
 	$(BIN)/cmake --build --preset sanitizers
 	$(BIN)/ctest --preset sanitizers
-	ONNXKIT_PROGRAM=build/sanitizers/onnxkit $(BIN)/pytest -m 'not release_build'
+	ONNXKIT_PROGRAM=build/sanitizers/onnxkit $(BIN)/pytest -m 'not release_build' tests/python
+	$(WITH_SANITIZED_PACKAGE) $(BIN)/pytest -m 'not release_build' --capture=sys tests/package
 
-test-models: build $(VENV)/has-test $(VENV)/has-hub \
+test-models: package $(VENV)/has-hub \
              $(if $(filter $(MODELS_VENV)/%,$(MODELS_PYTHON)),$(MODELS_VENV)/has-models)
 	$(MODELS_PYTHON) tools/make_models.py --keep-existing $(MODELS_DIR)
-	ONNXKIT_MODELS=$(MODELS_DIR) $(BIN)/pytest -v tests/models
+	ONNXKIT_MODELS=$(MODELS_DIR) $(BIN)/pytest -v tests/models \
+	  --ignore tests/models/test_exporter.py
+	$(WITH_PACKAGE) $(MODELS_PYTHON) -m pytest -v tests/models/test_exporter.py
 
 $(VENV)/has-pip:
 	$(PYTHON) -m venv $(@D)
@@ -97,7 +110,8 @@ $(VENV)/has-ccache: $(VENV)/has-pip
 $(MODELS_VENV)/has-models: pyproject.toml
 	if [ -x $(@D)/bin/python ]; then :; elif command -v micromamba >/dev/null; then \
 	  micromamba create --yes --quiet --prefix $(abspath $(@D)) --override-channels \
-	    --channel conda-forge python=3.11 pip 'pytorch=2.*=*cpu*' torchvision; \
+	    --channel conda-forge python=$$($(PYTHON) -c 'import sys; print(*sys.version_info[:2], sep=".")') \
+	    pip 'pytorch=2.*=*cpu*' torchvision; \
 	else $(PYTHON) -m venv $(@D); fi
 	$(@D)/bin/python -m pip install --quiet 'pip>=25.1'
 	$(@D)/bin/python -m pip install --quiet --group models

@@ -27,10 +27,10 @@ class Figure:
     def peak_bytes(self) -> int:
         return max(run.peak_bytes for run in self.runs)
 
-    def __str__(self) -> str:
+    def describe(self, with_memory: bool) -> str:
         times = [run.seconds for run in self.runs]
-        spread = f"{min(times):.3g} to {max(times):.3g}"
-        return f"{self.seconds:.3g} s ({spread}), {self.peak_bytes / MEGABYTE:,.0f} MB"
+        text = f"{self.seconds:.3g} s ({min(times):.3g} to {max(times):.3g})"
+        return f"{text}, {self.peak_bytes / MEGABYTE:,.0f} MB" if with_memory else text
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,8 @@ class Row:
     max_time_ratio: float | None = None
     min_speedup: float | None = None
     max_megabytes: int | None = None
+    max_memory_ratio: float | None = None
+    show_memory: bool = True
 
     def targets(self) -> dict[str, bool]:
         ratio = self.ours.seconds / self.peer.seconds
@@ -55,6 +57,11 @@ class Row:
         if self.max_megabytes is not None:
             limit = self.max_megabytes * MEGABYTE
             met[f"at most {self.max_megabytes} MB"] = self.ours.peak_bytes <= limit
+        if self.max_memory_ratio is not None:
+            share = self.ours.peak_bytes / self.peer.peak_bytes
+            met[f"at most {self.max_memory_ratio:.0%} of the memory"] = (
+                share <= self.max_memory_ratio
+            )
         return met
 
     def cells(self) -> list[str]:
@@ -63,8 +70,9 @@ class Row:
         verdicts = [
             f"{text}: {'met' if met else '**missed**'}" for text, met in self.targets().items()
         ]
-        peer = f"{self.peer_name}: {self.peer}"
-        return [self.task, str(self.ours), peer, result, "; ".join(verdicts) or "none"]
+        peer = f"{self.peer_name}: {self.peer.describe(self.show_memory)}"
+        ours = self.ours.describe(self.show_memory)
+        return [self.task, ours, peer, result, "; ".join(verdicts) or "none"]
 
 
 def markdown(rows: Sequence[Row]) -> str:

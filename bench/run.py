@@ -2,7 +2,8 @@
 
 The contenders take turns, with the input in the page cache and the output removed before each run.
 onnxkit's time is that of its whole process, and onnx_ir's leaves out Python's start and the
-imports. For deduplication both times are of the pass alone. Memory is always the whole process's.
+imports. For deduplication and from Python, both times are of the step alone.
+ Memory is always the whole process's.
 """
 
 import argparse
@@ -19,8 +20,9 @@ from importlib.metadata import version
 from pathlib import Path
 
 from measure import Run, measure
+from python_tasks import PASSES
 from results import Figure, Row, describe_machine, markdown
-from workloads import NODES_PER_LAYER, Chain, all_distinct, all_equal, quarter_duplicated
+from workloads import NODES_PER_LAYER, Chain, Untidy, all_distinct, all_equal, quarter_duplicated
 
 HERE = Path(__file__).resolve().parent
 DEDUPLICATION_PASS = "deduplicate-hashed-initializers"
@@ -45,7 +47,7 @@ class Bench:
         return Chain(max(1, round(nodes * self.scale / NODES_PER_LAYER)), 4)
 
     @contextmanager
-    def generate(self, chain: Chain) -> Iterator[Path]:
+    def generate(self, chain: Chain | Untidy) -> Iterator[Path]:
         path = self.inputs / chain.name / "model.onnx"
         try:
             if not path.exists():
@@ -165,7 +167,47 @@ def bench_deduplicate(bench: Bench) -> Iterator[Row]:
         yield deduplicate(bench, replace(bench.weights(4, external=True), seed_of=seed_of))
 
 
-GROUPS = {"convert": bench_convert, "nodes": bench_nodes, "deduplicate": bench_deduplicate}
+def race_in_python(bench: Bench, task: str, source: Path) -> Callable[[str], list[Figure]]:
+    """Returns what gives onnxkit's and onnx_ir's figures for one step of the task."""
+
+    def contender(library: str) -> Contender:
+        return lambda: measure([sys.executable, HERE / "python_tasks.py", library, task, source])
+
+    figures = bench.race(contender("onnxkit"), contender("onnx_ir"))
+    if len({json.loads(run.output)["answer"] for each in figures for run in each.runs}) != 1:
+        raise RuntimeError(f"onnxkit and onnx_ir disagree on the result of the task {task}")
+    return lambda step: [
+        Figure([replace(run, seconds=json.loads(run.output)["seconds"][step]) for run in each.runs])
+        for each in figures
+    ]
+
+
+def bench_python(bench: Bench) -> Iterator[Row]:
+    model = Untidy(max(1, round(20_000 * bench.scale)))
+    with bench.generate(model) as source:
+        walk = race_in_python(bench, "walk", source)
+        passes = race_in_python(bench, "passes", source)
+
+    ours, peer = walk("import")
+    yield Row("`import`", ours, "onnx_ir", peer, max_time_ratio=0.5, show_memory=False)
+    ours, peer = walk("load")
+    task = f"`load`, {model.nodes:,} nodes"
+    yield Row(task, ours, "onnx_ir", peer, min_speedup=20, max_memory_ratio=1 / 3)
+    for step in ("first loop", "second loop"):
+        ours, peer = walk(step)
+        task = f"Each node's inputs and their uses, {step}"
+        yield Row(task, ours, "onnx_ir", peer, max_time_ratio=1, show_memory=False)
+    for name in PASSES:
+        ours, peer = passes(name)
+        yield Row(f"`{name}`", ours, "onnx_ir", peer, min_speedup=20, show_memory=False)
+
+
+GROUPS = {
+    "convert": bench_convert,
+    "nodes": bench_nodes,
+    "deduplicate": bench_deduplicate,
+    "python": bench_python,
+}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -186,6 +228,7 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = parse_arguments()
     program = arguments.program.resolve()
+    os.environ["PYTHONPATH"] = str(program.parent / "python")  # The package of the same build.
     our_version = subprocess.check_output([program, "--version"], text=True).strip()
     arguments.dir.mkdir(parents=True, exist_ok=True)
     rows = []

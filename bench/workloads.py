@@ -1,4 +1,4 @@
-"""The models of the benchmark: chains of MatMul, Add and Relu with seeded random weights."""
+"""The models of the benchmark, with seeded random weights."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper
+from onnx import TensorProto, helper, numpy_helper
 
 NODES_PER_LAYER = 3
 DATA_NAME = "weights.bin"
@@ -28,7 +28,7 @@ def all_equal(layer: int) -> int:
 
 @dataclass(frozen=True)
 class Chain:
-    """Each layer has a square matrix and a bias of its own."""
+    """Layers of MatMul, Add and Relu. Each has a square matrix and a bias of its own."""
 
     layers: int
     side: int
@@ -54,7 +54,6 @@ class Chain:
         return len({self.seed_of(layer) for layer in range(self.layers)}) + self.layers
 
     def write(self, path: Path) -> None:
-        """The model appears at `path` only when it is complete."""
         model = helper.make_model(
             onnx.GraphProto(name="chain"),
             opset_imports=[helper.make_opsetid("", 18)],
@@ -94,6 +93,75 @@ class Chain:
         graph.output.append(
             helper.make_tensor_value_info(value, TensorProto.FLOAT, ["N", self.side])
         )
-        partial = path.with_suffix(".partial")
-        partial.write_bytes(model.SerializeToString())
-        partial.rename(path)
+        write_whole(model, path)
+
+
+@dataclass(frozen=True)
+class Untidy:
+    """Blocks of ten nodes, with an Identity, a Constant, a duplicate and an unused node in each."""
+
+    blocks: int
+
+    @property
+    def name(self) -> str:
+        return f"untidy-{self.blocks}"
+
+    @property
+    def nodes(self) -> int:
+        return self.blocks * 10
+
+    def write(self, path: Path) -> None:
+        random = np.random.default_rng(0)
+        graph = onnx.GraphProto(name="untidy")
+
+        def add(block: int, op: str, *inputs: str, domain: str = "") -> str:
+            name = f"/block{block}/{op}_{len(graph.node) % 10}"
+            graph.node.add(
+                name=name, op_type=op, domain=domain, input=inputs, output=[f"{name}_out"]
+            )
+            return f"{name}_out"
+
+        def matrix(name: str, seed: int) -> TensorProto:
+            return numpy_helper.from_array(
+                np.random.default_rng(seed).random((4, 4), np.float32), name
+            )
+
+        value = "x"
+        for block in range(self.blocks):
+            weight, scale = f"block{block}.weight", f"block{block}.scale"
+            # Every other block repeats the scale of the one before.
+            graph.initializer.extend(
+                [matrix(weight, self.blocks + block), matrix(scale, block // 2)]
+            )
+            constant = add(block, "Constant")
+            bias = numpy_helper.from_array(random.random((4, 4), np.float32))
+            graph.node[-1].attribute.append(helper.make_attribute("value", bias))
+            value = add(
+                block, "Identity", add(block, "Add", add(block, "MatMul", value, weight), constant)
+            )
+            add(block, "Neg", value)
+            value = add(
+                block,
+                "Mul",
+                add(block, "Add", add(block, "Relu", value), add(block, "Relu", value)),
+                scale,
+            )
+            # onnx_ir's inliner takes quadratic time in the number of calls, so there are few.
+            value = add(block, "Tanh", value) if block % 40 else add(block, "F", value, domain="f")
+
+        graph.input.append(helper.make_tensor_value_info("x", TensorProto.FLOAT, [4, 4]))
+        graph.output.append(helper.make_tensor_value_info(value, TensorProto.FLOAT, [4, 4]))
+        opsets = [helper.make_opsetid("", 18), helper.make_opsetid("f", 1)]
+        body = [helper.make_node("Tanh", ["i"], ["o"])]
+        function = helper.make_function("f", "F", ["i"], ["o"], body, opsets[:1])
+        write_whole(
+            helper.make_model(graph, opset_imports=opsets, ir_version=10, functions=[function]),
+            path,
+        )
+
+
+def write_whole(model: onnx.ModelProto, path: Path) -> None:
+    """The model appears at `path` only when it is complete."""
+    partial = path.with_suffix(".partial")
+    partial.write_bytes(model.SerializeToString())
+    partial.rename(path)

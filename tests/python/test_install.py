@@ -42,7 +42,8 @@ def pip_environment(build_dir):
     cache = (build_dir / "CMakeCache.txt").read_text()
     settings = dict(re.findall(r"^(\w+):\w+=(.*)$", cache, re.MULTILINE))
     names = ["ONNXKIT_UNITY_BUILD", "ONNXKIT_WARNINGS_AS_ERRORS"]
-    return os.environ | {
+    # PYTHONPATH would show pip the package of the build under test.
+    return {name: value for name, value in os.environ.items() if name != "PYTHONPATH"} | {
         "CXX": settings["CMAKE_CXX_COMPILER"],
         "SKBUILD_CMAKE_DEFINE": ";".join(f"{name}={settings[name]}" for name in names),
     }
@@ -83,6 +84,21 @@ def check_program(path, folder):
     assert len(onnx.load(folder / "out.onnx").graph.node) < report["before"]["nodes"]
 
 
+def check_package(environment_dir, folder):
+    """With nothing installed but what the package requires."""
+    script = (
+        "import importlib.resources, sys, onnxkit as ir\n"
+        "model = ir.load(sys.argv[1])\n"
+        "before = len(model.graph)\n"
+        "ir.optimize(model)\n"
+        "ir.save(model, 'python.onnx')\n"
+        "assert len(ir.load('python.onnx').graph) < before\n"
+        "files = {file.name for file in importlib.resources.files(ir).iterdir()}\n"
+        "assert {'py.typed', '_native.pyi'} <= files\n"
+    )
+    run(environment_dir / "bin/python", "-c", script, EXAMPLE, cwd=folder, env={})
+
+
 def test_wheel(onnxkit, clone, pip_environment, tmp_path):
     run(sys.executable, "-m", "pip", "wheel", clone, cwd=tmp_path, env=pip_environment)
     [wheel] = tmp_path.glob("onnxkit-*.whl")
@@ -91,11 +107,13 @@ def test_wheel(onnxkit, clone, pip_environment, tmp_path):
     with zipfile.ZipFile(wheel) as archive:
         assert not [name for name in archive.namelist() if name.endswith((".a", ".h", ".cmake"))]
     check_program(install_in_new_environment(wheel, tmp_path / "venv", pip_environment), tmp_path)
+    check_package(tmp_path / "venv", tmp_path)
 
 
 def test_pip_install_from_git(clone, pip_environment, tmp_path):
     url = f"git+{clone.as_uri()}"
     check_program(install_in_new_environment(url, tmp_path / "venv", pip_environment), tmp_path)
+    check_package(tmp_path / "venv", tmp_path)
 
 
 def test_cpp_example_against_the_installed_package(build_dir, tmp_path):

@@ -79,7 +79,7 @@ bool is_inside(const fs::path& path, const fs::path& folder) {
 fs::path entry_path(const fs::path& path) { return resolved(path.parent_path()) / path.filename(); }
 
 DataFiles::DataFiles(const std::optional<fs::path>& folder, const LoadOptions& options)
-    : allow_hard_links_(options.allow_hard_links) {
+    : name_(folder.value_or("")), allow_hard_links_(options.allow_hard_links) {
   if (folder) folder_ = resolved(*folder);
   blob_stores_ = blob_stores_for(folder_);
   for (const fs::path& path : options.trusted_dirs) trusted_.push_back(resolved(path));

@@ -11,6 +11,7 @@
 
 #include "onnxkit/format/options.h"
 #include "support/input_file.h"
+#include "tensor/storages.h"
 
 namespace onnxkit {
 
@@ -25,12 +26,12 @@ bool is_inside(const std::filesystem::path& path, const std::filesystem::path& f
 std::filesystem::path entry_path(const std::filesystem::path& path);
 
 /// Opens the data files of one model, each once, under the rules of LoadOptions. Thread-safe.
-class DataFiles {
+class DataFiles final : public DataFolder {
  public:
   DataFiles(const std::optional<std::filesystem::path>& folder, const LoadOptions& options);
 
-  /// Throws IoError with the cause and the way out.
-  std::shared_ptr<const InputFile> open(const std::string& location);
+  std::string name() const override { return name_; }
+  std::shared_ptr<const InputFile> open(const std::string& location) override;
 
   /// Where a location leads, whether or not there is such a file; empty without a folder.
   std::filesystem::path path_of(const std::string& location) const;
@@ -38,6 +39,7 @@ class DataFiles {
  private:
   void require_allowed(const std::string& location, const std::filesystem::path& real_path) const;
 
+  std::string name_;
   std::filesystem::path folder_;
   std::vector<std::filesystem::path> blob_stores_;
   std::vector<std::filesystem::path> trusted_;

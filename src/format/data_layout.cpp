@@ -1,6 +1,8 @@
 #include "format/data_layout.h"
 
+#include <algorithm>
 #include <array>
+#include <bit>
 
 #include "format/errors.h"
 #include "onnxkit/ir/traversal.h"
@@ -15,6 +17,7 @@ constexpr uint64_t kPageAlignment = 4096;
 constexpr uint64_t kSmallestPageAligned = 64 << 10;
 constexpr uint64_t kVectorAlignment = 64;
 constexpr uint64_t kLongestShapeList = 65536;
+constexpr uint64_t kLargestAlignment = uint64_t{1} << 30U;
 
 struct Candidate {
   const Tensor* tensor;
@@ -23,7 +26,7 @@ struct Candidate {
   bool is_loadable;
 };
 
-std::vector<Candidate> dense_tensors_of(const Model& model) {
+std::vector<Candidate> candidates_of(const Model& model) {
   std::vector<Candidate> tensors;
   bool is_loadable = true;
   const auto add = [&](const Tensor& tensor) {
@@ -71,19 +74,111 @@ bool outlives_move(std::string_view key) {
          key != "basepath";
 }
 
+HashSet<const Tensor*> initializers_of(const Model& model) {
+  HashSet<const Tensor*> tensors;
+  for_each_graph(model, [&](const Graph& graph) {
+    for (const Value* value : graph.initializers()) tensors.insert(value->const_value());
+  });
+  return tensors;
+}
+
+uint64_t alignment_for(uint64_t size, const SaveOptions& options) {
+  if (size < options.alignment_threshold) return 1;
+  return options.alignment.value_or(size >= kSmallestPageAligned ? kPageAlignment
+                                                                 : kVectorAlignment);
+}
+
+// Unlike the "5B" of "model-0.5B".
+bool is_extension(std::string_view word) {
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  return !word.empty() && is_letter(word.front()) && std::ranges::all_of(word, [&](char c) {
+    return is_letter(c) || (c >= '0' && c <= '9') || c == '_';
+  });
+}
+
 }  // namespace
 
-DataLayout::DataLayout(const Model& model, ExternalDataMode mode, const SaveOptions& options) {
-  if (mode == ExternalDataMode::kNever) return;
-  const std::vector<Candidate> tensors = dense_tensors_of(model);
+std::string shard_name(const std::string& name, size_t index, size_t count) {
+  if (count == 1) return name;
+  // The dots that start a file's name do not start an extension.
+  const size_t first = name.find_first_not_of('.', name.rfind('/') + 1);
+  std::string_view stem = name;
+  for (size_t dot = stem.rfind('.');
+       dot != std::string::npos && dot > first && is_extension(stem.substr(dot + 1));
+       dot = stem.rfind('.')) {
+    stem = stem.substr(0, dot);
+  }
+  return strformat("{}-{:05}-of-{:05}{}", stem, index + 1, count, name.substr(stem.size()));
+}
+
+void check_layout_options(const SaveOptions& options) {
+  if (options.alignment &&
+      (!std::has_single_bit(*options.alignment) || *options.alignment > kLargestAlignment)) {
+    throw ArgumentError(strformat("the alignment must be a power of two up to {}, not {}",
+                                  kLargestAlignment, *options.alignment));
+  }
+}
+
+std::vector<const Tensor*> dense_tensors_of(const Model& model) {
+  std::vector<const Tensor*> tensors;
+  for (const Candidate& candidate : candidates_of(model)) tensors.push_back(candidate.tensor);
+  return tensors;
+}
+
+DataLayout::DataLayout(const Model& model, ExternalDataMode mode, const SaveOptions& options)
+    : keeps_references_(mode == ExternalDataMode::kKeep) {
+  if (mode == ExternalDataMode::kNever || keeps_references_) return;
+  const std::vector<Candidate> tensors = candidates_of(model);
   const auto is_external = [](const Candidate& item) { return item.tensor->external() != nullptr; };
   if (mode == ExternalDataMode::kAuto &&
       std::none_of(tensors.begin(), tensors.end(), is_external)) {
     return;
   }
+  const auto initializers =
+      options.external_attributes ? HashSet<const Tensor*>() : initializers_of(model);
   for (const Candidate& candidate : tensors) {
-    if (goes_external(candidate, mode, options.size_threshold)) place(*candidate.tensor, options);
+    const bool may_move = options.external_attributes || initializers.contains(candidate.tensor);
+    if (may_move ? goes_external(candidate, mode, options.size_threshold)
+                 : is_external(candidate)) {
+      place(*candidate.tensor, options);
+    }
   }
+}
+
+DataLayout::DataLayout(Span<const Tensor*> tensors, const SaveOptions& options) {
+  for (const Tensor* tensor : tensors) {
+    if (tensor->sparse() || tensor->dtype() == DataType::kString) {
+      throw ArgumentError(strformat(
+          "tensor {} is sparse or holds strings, so it cannot be external", quote(tensor->name())));
+    }
+    place(*tensor, options);
+  }
+}
+
+uint64_t DataLayout::size() const noexcept {
+  uint64_t total = 0;
+  for (const File& file : files_) total += file.size;
+  return total;
+}
+
+DataLayout::Position DataLayout::append(const Tensor& tensor, const SaveOptions& options) {
+  const uint64_t size = tensor.byte_size();
+  const uint64_t alignment = alignment_for(size, options);
+  uint64_t offset = files_.empty() ? 0 : (files_.back().size + alignment - 1) & ~(alignment - 1);
+  const uint64_t limit = options.max_data_file_bytes;
+  if (files_.empty() || (limit != 0 && offset + size > limit)) {
+    const size_t before =
+        files_.empty() ? 0 : files_.back().pieces_before + files_.back().pieces.size();
+    files_.emplace_back().pieces_before = before;
+    offset = 0;
+  }
+  File& file = files_.back();
+  file.pieces.push_back({offset, &tensor});
+  file.size = offset + size;
+  if (file.size > uint64_t{INT64_MAX}) {
+    throw LimitError("the tensors are too large for one data file");
+  }
+  return {files_.size() - 1, offset};
 }
 
 void DataLayout::place(const Tensor& tensor, const SaveOptions& options) {
@@ -92,59 +187,65 @@ void DataLayout::place(const Tensor& tensor, const SaveOptions& options) {
 
   // Tensors that share their bytes, as tied weights do, go on sharing them.
   Identity identity(tensor.storage().get(), 0, size);
-  if (tensor.external()) {
+  if (const ExternalStorage* external = external_storage_of(tensor)) {
     try {
-      const auto opened = tensor.storage()->for_random_access();
-      if (const auto* range = dynamic_cast<const FileStorage*>(opened.get())) {
-        identity = {&range->file(), range->offset(), size};
-      }
+      const auto range = external->range();
+      identity = {&range->file(), range->offset(), size};
     } catch (const Error&) {
       rethrow_with_context("tensor " + quote(tensor.name()));
     }
   }
-  const uint64_t alignment =
-      options.alignment.value_or(size >= kSmallestPageAligned ? kPageAlignment : kVectorAlignment);
-  const auto [placed, is_new] =
-      offsets_.try_emplace(identity, (size_ + alignment - 1) & ~(alignment - 1));
-  if (is_new) {
-    pieces_.push_back({placed->second, &tensor});
-    size_ = placed->second + size;
-    if (size_ > uint64_t{INT64_MAX})
-      throw LimitError("the tensors are too large for one data file");
-  }
+  const auto [placed, is_new] = positions_.try_emplace(identity);
+  if (is_new) placed->second = append(tensor, options);
 
-  Metadata& entries = entries_[&tensor];
-  entries.set("location", {});
-  entries.set("offset", std::to_string(placed->second));
-  entries.set("length", std::to_string(size));
+  Citation& citation = entries_[&tensor];
+  citation.file = placed->second.file;
+  citation.entries.set("location", {});
+  citation.entries.set("offset", std::to_string(placed->second.offset));
+  citation.entries.set("length", std::to_string(size));
   if (!tensor.external()) return;
   for (const Metadata::Entry& entry : tensor.external()->entries) {
-    if (outlives_move(entry.key)) entries.append(entry);
+    if (outlives_move(entry.key)) citation.entries.append(entry);
   }
 }
 
 void DataLayout::set_location(const std::string& location) {
-  for (auto& [tensor, entries] : entries_) entries.set("location", location);
+  for (size_t i = 0; i < files_.size(); ++i) {
+    files_[i].location = shard_name(location, i, files_.size());
+  }
+  for (auto& [tensor, citation] : entries_) {
+    citation.entries.set("location", files_[citation.file].location);
+  }
 }
 
 const Metadata* DataLayout::external_entries(const Tensor& tensor) const {
+  if (keeps_references_) return TensorPlacement::external_entries(tensor);
   const auto found = entries_.find(&tensor);
-  return found == entries_.end() ? nullptr : &found->second;
+  return found == entries_.end() ? nullptr : &found->second.entries;
 }
 
-void DataLayout::write_to(Sink& sink,
-                          const std::function<void(const Tensor&)>& before_tensor) const {
+void DataLayout::write_to(size_t file, Sink& sink,
+                          const std::function<void(const DataPlacement&)>& before_tensor) const {
   static constexpr std::array<std::byte, kPageAlignment> kZeros{};
+  const File& own = files_[file];
+  DataPlacement placement{.location = own.location,
+                          .index = own.pieces_before,
+                          .count = positions_.size(),
+                          .count_in_file = own.pieces.size()};
   uint64_t position = 0;
-  for (const Piece& piece : pieces_) {
+  for (const Piece& piece : own.pieces) {
     while (position < piece.offset) {
       const uint64_t gap = std::min<uint64_t>(piece.offset - position, kZeros.size());
       sink.write(Bytes(kZeros).first(gap));
       position += gap;
     }
-    before_tensor(*piece.tensor);
+    placement.tensor = piece.tensor;
+    placement.offset = piece.offset;
+    before_tensor(placement);
     write_exactly(*piece.tensor->storage(), sink);
     position += piece.tensor->byte_size();
+    ++placement.index;
+    ++placement.index_in_file;
   }
 }
 

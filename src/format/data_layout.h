@@ -12,36 +12,68 @@
 
 namespace onnxkit {
 
-/// Which tensors of a model go to its data file, and where in it.
+/// The name of file `index`, from 0, among `count`: the number goes before the extensions.
+std::string shard_name(const std::string& name, size_t index, size_t count);
+
+/// Throws ArgumentError for an alignment that cannot be used.
+void check_layout_options(const SaveOptions& options);
+
+/// The tensors of a model that have bytes of their own: a sparse one counts as its two parts.
+std::vector<const Tensor*> dense_tensors_of(const Model& model);
+
+/// Which tensors go to data files, and where in them. The tensors must outlive it.
 class DataLayout final : public TensorPlacement {
  public:
-  /// With kAuto it is empty unless the model has external tensors. The model must outlive it.
+  /// With kAuto it is empty unless the model has external tensors. With kKeep it is empty, and
+  /// external tensors keep their references.
   DataLayout(const Model& model, ExternalDataMode mode, const SaveOptions& options);
+  /// Places all of these, none of which may be sparse or hold strings.
+  DataLayout(Span<const Tensor*> tensors, const SaveOptions& options);
 
   size_t tensor_count() const noexcept { return entries_.size(); }
-  uint64_t size() const noexcept { return size_; }
+  size_t file_count() const noexcept { return files_.size(); }
+  /// Of all the files.
+  uint64_t size() const noexcept;
+  uint64_t size(size_t file) const noexcept { return files_[file].size; }
+  const std::string& location(size_t file) const noexcept { return files_[file].location; }
 
-  /// Sets the name by which the tensors cite the data file.
+  /// Sets the name by which the tensors cite the data file. Several files are numbered.
   void set_location(const std::string& location);
   const Metadata* external_entries(const Tensor& tensor) const override;
 
-  /// Streams the data file, and tells `before_tensor` of each tensor in it.
-  void write_to(Sink& sink, const std::function<void(const Tensor&)>& before_tensor) const;
+  /// Streams a data file, and tells `before_tensor` of each tensor in it.
+  void write_to(size_t file, Sink& sink,
+                const std::function<void(const DataPlacement&)>& before_tensor) const;
 
  private:
   struct Piece {
     uint64_t offset;
     const Tensor* tensor;
   };
+  struct File {
+    std::string location;
+    std::vector<Piece> pieces;
+    size_t pieces_before = 0;
+    uint64_t size = 0;
+  };
+  struct Position {
+    size_t file = 0;
+    uint64_t offset = 0;
+  };
+  struct Citation {
+    size_t file = 0;
+    Metadata entries;
+  };
   /// What the bytes belong to, where in it they start, and their size.
   using Identity = std::tuple<const void*, uint64_t, uint64_t>;
 
   void place(const Tensor& tensor, const SaveOptions& options);
+  Position append(const Tensor& tensor, const SaveOptions& options);
 
-  std::vector<Piece> pieces_;
-  HashMap<Identity, uint64_t> offsets_;
-  HashMap<const Tensor*, Metadata> entries_;
-  uint64_t size_ = 0;
+  std::vector<File> files_;
+  HashMap<Identity, Position> positions_;
+  HashMap<const Tensor*, Citation> entries_;
+  bool keeps_references_ = false;
 };
 
 }  // namespace onnxkit

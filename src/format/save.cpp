@@ -1,11 +1,12 @@
 #include <algorithm>
-#include <bit>
+#include <set>
 
 #include "format/data_files.h"
 #include "format/data_layout.h"
 #include "format/encode/encoder.h"
 #include "format/errors.h"
 #include "format/save_progress.h"
+#include "format/staged_data.h"
 #include "format/text/text_format.h"
 #include "onnxkit/format/io.h"
 #include "onnxkit/support/error.h"
@@ -18,10 +19,38 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr uint64_t kLargestAlignment = uint64_t{1} << 30U;
-
 bool contains(const std::vector<std::string>& paths, const fs::path& path) {
   return std::find(paths.begin(), paths.end(), entry_path(path).native()) != paths.end();
+}
+
+// Whether a model at `path` would find the data of each external tensor by the same reference. One
+// whose data cannot be opened is no worse off there.
+bool references_hold(const Model& model, const fs::path& path) {
+  const DataFiles target(path.parent_path(), {});
+  std::set<std::pair<std::string_view, const InputFile*>> checked;
+  for (const Tensor* tensor : dense_tensors_of(model)) {
+    const ExternalStorage* external = external_storage_of(*tensor);
+    if (!external) continue;
+    const std::string& location = external->reference().location;
+    std::shared_ptr<const FileStorage> range;
+    try {
+      range = external->range();
+    } catch (const IoError&) {
+      // It keeps its reference.
+    }
+    if (!checked.emplace(location, range ? &range->file() : nullptr).second) continue;
+    const fs::path cited = target.path_of(location);
+    if (std::error_code missing; entry_path(cited) == entry_path(path) ||
+                                 fs::canonical(cited, missing) == entry_path(path)) {
+      throw IoError("it holds the data of the model being saved");
+    }
+    try {
+      if (range && !InputFile(cited).is_same_as(range->file())) return false;
+    } catch (const IoError&) {
+      return false;
+    }
+  }
+  return true;
 }
 
 class Saver {
@@ -33,7 +62,6 @@ class Saver {
         format_(options.format ? *options.format : format_of(path)),
         data_name_(options.data_name.empty() ? path.filename().native() + ".data"
                                              : options.data_name),
-        data_path_(path.parent_path() / data_name_),
         progress_(options.progress) {}
 
   SaveResult save() {
@@ -58,27 +86,19 @@ class Saver {
 
  private:
   void check_options() const {
-    if (options_.alignment &&
-        (!std::has_single_bit(*options_.alignment) || *options_.alignment > kLargestAlignment)) {
-      throw ArgumentError(strformat("the alignment must be a power of two up to {}, not {}",
-                                    kLargestAlignment, *options_.alignment));
-    }
-    if (options_.data_name.empty()) return;
-    const fs::path data = entry_path(data_path_);
-    if (!is_plain_location(data_name_) || !is_inside(data, entry_path(path_).parent_path()) ||
-        data == entry_path(path_)) {
-      throw ArgumentError(
-          strformat("the data file's name, {}, must be a relative path that stays inside the "
-                    "model's folder and is not the model's own",
-                    quote(data_name_)));
-    }
+    check_layout_options(options_);
+    if (!options_.data_name.empty()) check_data_name(data_name_, path_.parent_path(), path_);
   }
 
   void plan() {
-    layout_.emplace(model_, options_.external_data, options_);
+    ExternalDataMode mode = options_.external_data;
+    const bool chooses = mode == ExternalDataMode::kAuto || mode == ExternalDataMode::kKeep;
+    if (mode == ExternalDataMode::kKeep && !references_hold(model_, path_)) {
+      mode = ExternalDataMode::kAuto;
+    }
+    layout_.emplace(model_, mode, options_);
     cite_data_file(data_name_);
-    if (encoded_.size() > limits::kMaxMessageBytes &&
-        options_.external_data == ExternalDataMode::kAuto) {
+    if (encoded_.size() > limits::kMaxMessageBytes && chooses) {
       result_.too_large_for_one_file = true;
       layout_.emplace(model_, ExternalDataMode::kAlways, options_);
       cite_data_file(data_name_);
@@ -86,13 +106,22 @@ class Saver {
     require_readable_size(encoded_, options_.external_data == ExternalDataMode::kNever
                                         ? "leave out --external-data never"
                                         : "a lower --size-threshold moves more to the data file");
+    for (size_t i = 0; i < layout_->file_count(); ++i) {
+      data_paths_.push_back(path_.parent_path() / layout_->location(i));
+      if (layout_->file_count() > 1) {
+        check_data_name(layout_->location(i), path_.parent_path(), path_);
+      }
+    }
   }
 
   void cite_data_file(const std::string& name) {
     layout_->set_location(name);
     if (format_ != Format::kBinary) return;
     encoded_ = {};
-    Encoder(encoded_, *layout_).write(model_);
+    result_.warnings.clear();
+    Encoder encoder(encoded_, *layout_);
+    if (options_.skip_missing_initializers) encoder.skip_missing_initializers(result_.warnings);
+    encoder.write(model_);
   }
 
   // A copy of a model's file still names the original's data file, so a save under the original's
@@ -104,23 +133,26 @@ class Saver {
       throw IoError(strformat("cannot write {}: it holds the data of the model being saved",
                               quote(path_.native())));
     }
-    if (layout_->tensor_count() == 0 || origin->model_paths.empty()) return;
-    if (contains(origin->model_paths, path_) && !source_survives_elsewhere()) return;
-    if (contains(origin->data_paths, data_path_) || contains(origin->model_paths, data_path_)) {
-      throw IoError(strformat(
-          "cannot write {}: that would break {}, which uses that file; choose another output, or "
-          "another name for its data with --data-name",
-          quote(data_path_.native()), quote(origin->model_paths.back())));
+    if (origin->model_paths.empty()) return;
+    const bool in_place = contains(origin->model_paths, path_);
+    for (const fs::path& data_path : data_paths_) {
+      if (in_place && !source_survives_elsewhere(data_path)) continue;
+      if (contains(origin->data_paths, data_path) || contains(origin->model_paths, data_path)) {
+        throw IoError(strformat(
+            "cannot write {}: that would break {}, which uses that file; choose another output, or "
+            "another name for its data with --data-name",
+            quote(data_path.native()), quote(origin->model_paths.back())));
+      }
     }
   }
 
   // Replacing a link leaves the file behind it, which still names the data file. That is harmless
   // only as in a Hugging Face cache, where the file is in another folder and the data is a link
   // too.
-  bool source_survives_elsewhere() const {
+  bool source_survives_elsewhere(const fs::path& data_path) const {
     std::error_code error;
     if (!fs::is_symlink(path_, error)) return fs::hard_link_count(path_, error) > 1 && !error;
-    return !fs::is_symlink(data_path_, error) ||
+    return !fs::is_symlink(data_path, error) ||
            fs::canonical(path_, error).parent_path() == entry_path(path_).parent_path();
   }
 
@@ -138,40 +170,36 @@ class Saver {
     return progress_.bytes_written() - start;
   }
 
-  bool data_name_is_in_use() const { return entry_exists(path_) && entry_exists(data_path_); }
+  bool has_old_data() const { return std::ranges::any_of(data_paths_, entry_exists); }
+  bool data_name_is_in_use() const { return entry_exists(path_) && has_old_data(); }
 
   void save_with_data(StagedFile& model_file) {
-    result_.data_path = data_path_;
+    result_.data_path = data_paths_.front();
+    result_.data_file_count = data_paths_.size();
     result_.data_bytes = layout_->size();
     result_.external_tensor_count = layout_->tensor_count();
     if (format_ == Format::kBinary) {
       progress_.set_total((encoded_.size() + layout_->size()) * (data_name_is_in_use() ? 2 : 1));
     }
 
-    StagedFile data_file(data_path_);
-    if (!entry_exists(data_path_)) data_file.copy_permissions_from(model_file);
     result_.model_bytes = write_model(model_file);
-    data_file.reserve(layout_->size());
-    progress_.set_target(data_file.sink());
-    layout_->write_to(progress_, [&](const Tensor& tensor) {
-      progress_.begin_tensor(tensor, tensor.byte_size());
-    });
+    StagedData data;
+    data.write(*layout_, path_.parent_path(), options_, progress_, &model_file);
 
     const FolderLock lock(path_.parent_path());
     if (data_name_is_in_use()) {
-      replace_both(model_file, data_file);
+      replace_both(model_file, data);
       return;
     }
     progress_.report();
-    const bool had_data = entry_exists(data_path_);
-    const bool durable = had_data || entry_exists(path_);
-    data_file.seal(durable);
+    const bool durable = has_old_data() || entry_exists(path_);
+    data.seal(durable);
     model_file.seal(durable);
-    data_file.commit();
     try {
+      data.commit();
       model_file.commit();
     } catch (const Error&) {
-      if (!had_data) remove_quietly(data_path_);
+      data.remove_new_files();
       throw;
     }
   }
@@ -179,45 +207,41 @@ class Saver {
   // Two renames are not atomic together, so the target first becomes an interim model, which reads
   // a second copy of the data under a name of its own. A link would be cheaper than a copy, but
   // ONNX's loader refuses linked data files, and a kill could leave that state behind.
-  void replace_both(StagedFile& model_file, StagedFile& data_file) {
-    const fs::path interim_name =
-        fs::path(data_name_).replace_filename("onnxkit-" + random_suffix() + ".data");
-    StagedFile interim_data(path_.parent_path() / interim_name);
+  void replace_both(StagedFile& model_file, StagedData& data) {
+    cite_data_file(fs::path(data_name_).replace_filename("onnxkit-" + random_suffix() + ".data"));
+    StagedData interim_data;
     StagedFile interim_model(path_);
-    interim_data.copy_permissions_from(data_file);
-    progress_.set_target(interim_data.sink());
-    progress_.write_file_range(*data_file.reopen(), 0, layout_->size());
-    cite_data_file(interim_name);
+    interim_data.copy(data, *layout_, path_.parent_path(), progress_);
     write_model(interim_model);
     progress_.set_total(progress_.bytes_written());
     progress_.report();
 
-    const std::array files{&interim_data, &interim_model, &data_file, &model_file};
-    for (StagedFile* file : files) file->sync();
-    for (StagedFile* file : files) file->seal(true);
+    interim_data.sync();
+    interim_model.sync();
+    data.sync();
+    model_file.sync();
+    interim_data.seal(true);
+    interim_model.seal(true);
+    data.seal(true);
+    model_file.seal(true);
 
-    interim_data.commit();
     try {
+      interim_data.commit();
       interim_model.commit();
     } catch (const Error&) {
-      remove_quietly(interim_data.target());
+      interim_data.remove_new_files();
       throw;
     }
     try {
-      data_file.commit();
+      data.commit();
       model_file.commit();
     } catch (const IoError& error) {
-      throw IoError(
-          strformat("{}. The new model is whole at {}, but its data is in {}", error.what(),
-                    quote(path_.native()), quote(interim_data.target().native())),
-          error.code());
+      throw IoError(strformat("{}. The new model is whole at {}, but its data is in {}",
+                              error.what(), quote(path_.native()),
+                              quote((path_.parent_path() / layout_->location(0)).native())),
+                    error.code());
     }
-    remove_quietly(interim_data.target());
-  }
-
-  static void remove_quietly(const fs::path& path) {
-    std::error_code ignored;
-    fs::remove(path, ignored);
+    interim_data.remove_new_files();
   }
 
   const Model& model_;
@@ -225,7 +249,7 @@ class Saver {
   const SaveOptions& options_;
   Format format_;
   std::string data_name_;
-  fs::path data_path_;
+  std::vector<fs::path> data_paths_;
   std::optional<DataLayout> layout_;
   WireWriter encoded_;  // Empty for text, which is printed as it is written.
   ProgressSink progress_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/embedding.h"
+
 namespace onnxkit {
 namespace {
 
@@ -22,6 +24,7 @@ void ProgressSink::report() {
     progress_.bytes_total = std::max(progress_.bytes_total, progress_.bytes_written);
   }
   reported_ = progress_.bytes_written;
+  poll_interrupt();
   if (report_) report_(progress_);
 }
 

@@ -28,7 +28,7 @@ class Embedding {
 /// Call it now and then, where any exception is safe. The interpreter may run code of its own.
 void poll_interrupt();
 
-/// Surrounds a system call that may take long. No IR object may be touched meanwhile.
+/// Surrounds a call that may take long, and that touches no IR object that another thread could.
 class BlockingCall {
  public:
   explicit BlockingCall(bool is_long = true) noexcept;

@@ -26,6 +26,9 @@ class InputFile {
   uint64_t size() const noexcept { return stamp_.size; }
   uint64_t link_count() const noexcept { return link_count_; }
 
+  /// Whether both are one file, with the same content.
+  bool is_same_as(const InputFile& other) const noexcept { return stamp_ == other.stamp_; }
+
   void read(uint64_t offset, MutableBytes out) const;
 
   /// The open file. Some models have a data file for each tensor, so once half of the process's

@@ -6,6 +6,7 @@
 #include <cerrno>
 
 #include "support/chunks.h"
+#include "support/embedding.h"
 #include "support/input_file.h"
 #include "support/system.h"
 
@@ -15,12 +16,16 @@ namespace {
 // Below this, gathering in the buffer costs less than the system calls of a kernel copy.
 constexpr uint64_t kSmallestKernelCopy = 32 << 10;
 
+// An interpreter can take milliseconds to get its turn back, which a shorter call does not repay.
+constexpr uint64_t kSmallestLongCall = 4 << 20;
+
 // Copies as much as the kernel will. Whatever stopped it, a plain read and write either gets past
 // it or fails with the side at fault known.
 uint64_t kernel_copy([[maybe_unused]] int from, [[maybe_unused]] uint64_t offset,
                      [[maybe_unused]] int to, [[maybe_unused]] uint64_t size) {
   uint64_t done = 0;
 #ifdef __linux__
+  const BlockingCall blocking(size >= kSmallestLongCall);
   auto position = static_cast<off_t>(offset);
   while (done < size) {
     const ssize_t count = copy_file_range(from, &position, to, nullptr, size - done, 0);
@@ -68,6 +73,7 @@ void FileSink::flush() {
 }
 
 void FileSink::write_through(Bytes bytes) {
+  const BlockingCall blocking(bytes.size() >= kSmallestLongCall);
   while (!bytes.empty()) {
     const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
     if (count < 0 && errno == EINTR) continue;

@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "onnxkit/support/error.h"
+#include "support/embedding.h"
 #include "support/strings.h"
 
 namespace onnxkit {
@@ -97,6 +98,7 @@ void StagedFile::reserve([[maybe_unused]] uint64_t size) {
 }
 
 std::unique_ptr<InputFile> StagedFile::reopen() {
+  if (sealed_) return std::make_unique<InputFile>(temporary_);
   sink_->flush();
   Descriptor copy(fcntl(descriptor_.get(), F_DUPFD_CLOEXEC, 0));
   if (!copy) throw_system_error("write", target_.native(), errno);
@@ -105,17 +107,22 @@ std::unique_ptr<InputFile> StagedFile::reopen() {
 
 void StagedFile::copy_permissions_from(const StagedFile& other) {
   struct stat status{};
-  if (fstat(other.descriptor_.get(), &status) == 0) fchmod(descriptor_.get(), status.st_mode);
+  const int failed = other.sealed_ ? stat(other.temporary_.c_str(), &status)
+                                   : fstat(other.descriptor_.get(), &status);
+  if (failed == 0) fchmod(descriptor_.get(), status.st_mode);
 }
 
 void StagedFile::sync() {
+  if (sealed_) return;
   sink_->flush();
+  const BlockingCall blocking;
   if (fsync(descriptor_.get()) != 0 && errno != EINVAL) {
     throw_system_error("write", target_.native(), errno);
   }
 }
 
 void StagedFile::seal(bool durable) {
+  if (sealed_) return;
   sink_->flush();
   if (durable) sync();
   if (temporary_.empty()) {
@@ -140,6 +147,7 @@ void StagedFile::commit() {
   }
   temporary_.clear();
   if (!durable_) return;
+  const BlockingCall blocking;
   // The rename has happened, so a folder that cannot be synced is no reason to report a failure.
   if (const Descriptor folder = open_folder(target_.parent_path())) fsync(folder.get());
 }
@@ -162,6 +170,8 @@ FolderLock::FolderLock(const fs::path& folder) : descriptor_(open_folder(folder)
                               quote(or_current(folder).native())),
                     EWOULDBLOCK);
     }
+    poll_interrupt();
+    const BlockingCall blocking;
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
 }

@@ -41,7 +41,7 @@ class StagedFile {
 
   /// Does all that can fail for lack of space: finishes writing and gives the file a temporary
   /// name. With `durable`, the content is on the disk when this returns, and so is the later
-  /// rename.
+  /// rename. After that, neither this nor sync() does anything.
   void seal(bool durable);
 
   /// Renames the file to its target. If it is not sealed yet, it is sealed first, durably if it

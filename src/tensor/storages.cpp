@@ -100,4 +100,39 @@ std::shared_ptr<const Storage> DeferredStorage::resolve() const {
   return cached_;
 }
 
+void DeferredStorage::share_cache_with(const DeferredStorage& other) {
+  const std::scoped_lock lock(mutex_, other.mutex_);
+  cached_ = other.cached_;
+}
+
+void DeferredStorage::forget() const {
+  const std::scoped_lock lock(mutex_);
+  cached_.reset();
+}
+
+ExternalStorage::ExternalStorage(ExternalData reference, uint64_t size,
+                                 std::shared_ptr<DataFolder> folder)
+    : DeferredStorage(
+          size,
+          [this] {
+            return std::make_shared<const FileStorage>(this->folder()->open(reference_.location),
+                                                       reference_.offset, this->size());
+          },
+          true),
+      reference_(std::move(reference)),
+      folder_(std::move(folder)) {}
+
+std::shared_ptr<DataFolder> ExternalStorage::folder() const {
+  const std::scoped_lock lock(mutex());
+  return folder_;
+}
+
+void ExternalStorage::set_folder(std::shared_ptr<DataFolder> folder) const {
+  {
+    const std::scoped_lock lock(mutex());
+    folder_.swap(folder);
+  }
+  forget();
+}
+
 }  // namespace onnxkit

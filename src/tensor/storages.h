@@ -79,6 +79,8 @@ class DeferredStorage : public Storage {
       : Storage(size), make_(std::move(make)), cache_(cache) {}
 
   std::shared_ptr<const Storage> resolve() const;
+  /// Takes what `other`, which must stand for the same bytes, has made so far.
+  void share_cache_with(const DeferredStorage& other);
 
   void read(uint64_t offset, MutableBytes out) const override { resolve()->read(offset, out); }
   void write_to(Sink& sink) const override { resolve()->write_to(sink); }
@@ -87,6 +89,11 @@ class DeferredStorage : public Storage {
     return resolve()->for_random_access();
   }
 
+ protected:
+  /// Drops what was cached. Readers that have it keep it.
+  void forget() const;
+  std::mutex& mutex() const noexcept { return mutex_; }
+
  private:
   Maker make_;
   bool cache_;
@@ -94,17 +101,48 @@ class DeferredStorage : public Storage {
   mutable std::shared_ptr<const Storage> cached_;
 };
 
+/// What the locations of external data are relative to.
+class DataFolder {
+ public:
+  DataFolder() = default;
+  DataFolder(const DataFolder&) = delete;
+  DataFolder& operator=(const DataFolder&) = delete;
+  virtual ~DataFolder() = default;
+
+  /// As it was given.
+  virtual std::string name() const = 0;
+  /// Throws IoError with the cause and the way out.
+  virtual std::shared_ptr<const InputFile> open(const std::string& location) = 0;
+};
+
 /// A range of a data file that a model names.
 class ExternalStorage final : public DeferredStorage {
  public:
-  ExternalStorage(ExternalData reference, uint64_t size, Maker open)
-      : DeferredStorage(size, std::move(open), true), reference_(std::move(reference)) {}
+  ExternalStorage(ExternalData reference, uint64_t size, std::shared_ptr<DataFolder> folder);
 
   const ExternalData& reference() const noexcept { return reference_; }
 
+  /// Opens the file, unless it is open.
+  std::shared_ptr<const FileStorage> range() const {
+    return std::static_pointer_cast<const FileStorage>(resolve());
+  }
+
+  std::shared_ptr<DataFolder> folder() const;
+  /// Lets go of the file, and looks for it in `folder` when it is next needed. The one way in which
+  /// a storage's bytes can change, for a model that was decoded without knowing where it is.
+  void set_folder(std::shared_ptr<DataFolder> folder) const;
+
  private:
   ExternalData reference_;
+  mutable std::shared_ptr<DataFolder> folder_;
 };
+
+/// Null unless the tensor is external.
+inline const ExternalStorage* external_storage_of(const Tensor& tensor) noexcept {
+  return tensor.external()
+             ? static_cast<const ExternalStorage*>(TensorAccess::storage(tensor).get())
+             : nullptr;
+}
 
 /// The dense form of a sparse tensor.
 class SparseStorage final : public DeferredStorage {

@@ -53,6 +53,23 @@ enum class ExternalDataMode : uint8_t {
   kAlways,
   /// None. Fails if the model would pass 2 GiB.
   kNever,
+  /// None is written: external tensors go on citing the files that they are in. This acts as kAuto
+  /// if one of those could not be found from the new model's folder, or past 2 GiB.
+  kKeep,
+};
+
+/// Where a tensor is about to be written.
+struct DataPlacement {
+  const Tensor* tensor = nullptr;
+  /// The data file, relative to the model's folder.
+  std::string location;
+  uint64_t offset = 0;
+  /// Among all the tensors that go to data files. Those that share their bytes count as one.
+  size_t index = 0;
+  size_t count = 0;
+  /// The same, within this file.
+  size_t index_in_file = 0;
+  size_t count_in_file = 0;
 };
 
 struct SaveProgress {
@@ -76,16 +93,30 @@ struct SaveOptions {
   /// A power of two that each tensor's offset is a multiple of. By default it is 4096, a page, for
   /// tensors from 64 KiB up, and 64 for the rest.
   std::optional<uint64_t> alignment;
+  /// Tensors of fewer bytes than this are not aligned at all.
+  uint64_t alignment_threshold = 0;
+  /// Without this, a tensor in an attribute goes to the data file only if it is external already.
+  bool external_attributes = true;
+  /// Unless it is 0, the data is split into files of at most this size, named as in
+  /// "m-00001-of-00003.onnx.data". A larger tensor gets a file to itself.
+  uint64_t max_data_file_bytes = 0;
+  /// Leaves out, with a warning, an initializer that has no tensor. Otherwise it is an error, as it
+  /// always is in the text syntax.
+  bool skip_missing_initializers = false;
 
   /// Called before each large tensor, every few megabytes, and at the end, always before any file
   /// is replaced. It may throw to abandon the save.
   std::function<void(const SaveProgress&)> progress;
+  /// Called before each tensor is written to a data file. It may throw too.
+  std::function<void(const DataPlacement&)> before_external_tensor;
 };
 
 struct SaveResult {
   uint64_t model_bytes = 0;
-  /// Empty if no data file was written.
+  /// The first data file; empty if none was written.
   std::filesystem::path data_path;
+  size_t data_file_count = 0;
+  /// Of all the data files.
   uint64_t data_bytes = 0;
   size_t external_tensor_count = 0;
   /// Whether it took a data file to stay under 2 GiB.

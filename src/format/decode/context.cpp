@@ -66,11 +66,7 @@ std::shared_ptr<const Storage> DecodeContext::external_storage(ExternalData refe
                                                                uint64_t size) {
   if (!data_files_) data_files_ = std::make_shared<DataFiles>(options_.data_dir, options_);
   locations_.insert(reference.location);
-  auto open = [files = data_files_, location = reference.location, offset = reference.offset,
-               size] {
-    return std::make_shared<const FileStorage>(files->open(location), offset, size);
-  };
-  auto storage = std::make_shared<ExternalStorage>(std::move(reference), size, std::move(open));
+  auto storage = std::make_shared<ExternalStorage>(std::move(reference), size, data_files_);
   // Opened now if at all possible: by the time it is needed, another file may have taken its name.
   try {
     if (options_.data_dir) storage->resolve();

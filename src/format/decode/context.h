@@ -10,6 +10,7 @@
 #include "format/data_files.h"
 #include "ir/access.h"
 #include "onnxkit/format/binary.h"
+#include "support/embedding.h"
 #include "support/input_file.h"
 
 namespace onnxkit {
@@ -35,10 +36,11 @@ class DecodeContext {
   std::shared_ptr<const Storage> external_storage(ExternalData reference, uint64_t size);
 
   /// Reports progress through the bytes, so that mapped pages do not pile up in resident memory.
-  void passed(size_t size) noexcept {
+  void passed(size_t size) {
     if ((passed_ += size) < kBytesBetweenDrops) return;
     passed_ = 0;
     if (mapping_) mapping_->drop_pages();
+    poll_interrupt();
   }
 
   /// The files read so far.

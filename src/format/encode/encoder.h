@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "format/tensor_placement.h"
 #include "format/wire_writer.h"
@@ -16,6 +17,9 @@ namespace onnxkit {
 class Encoder {
  public:
   Encoder(WireWriter& out, const TensorPlacement& placement) : out_(out), placement_(placement) {}
+
+  /// Makes an initializer without a tensor add a warning instead of being an error.
+  void skip_missing_initializers(std::vector<std::string>& warnings) { warnings_ = &warnings; }
 
   /// Each of these writes the fields of one message, without a tag or a length.
   void write(Message message);
@@ -97,6 +101,7 @@ class Encoder {
 
   WireWriter& out_;
   const TensorPlacement& placement_;
+  std::vector<std::string>* warnings_ = nullptr;
   size_t depth_ = 0;
 };
 

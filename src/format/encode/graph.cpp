@@ -28,7 +28,12 @@ void Encoder::write_nodes(uint32_t field, const Graph& graph) {
 void Encoder::write_initializers(uint32_t field, const Graph& graph, bool sparse) {
   for (const Value* value : graph.initializers()) {
     const Tensor* tensor = value->const_value();
-    if (!tensor) throw FormatError(strformat("initializer {} has no data", quote(value->name())));
+    if (!tensor) {
+      const std::string problem = strformat("initializer {} has no data", quote(value->name()));
+      if (!warnings_) throw FormatError(problem);
+      if (!sparse) warnings_->push_back(problem + ", and is left out");
+      continue;
+    }
     if ((tensor->sparse() != nullptr) != sparse) continue;
     // Under the value's name, since values may share a tensor.
     out_.message(field, [&] { write_tensor(*tensor, value->name()); });

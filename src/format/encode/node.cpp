@@ -77,7 +77,12 @@ void Encoder::write(const Node& node) {
     if (value && value->name().empty()) throw_unnamed(*value);
     out_.bytes(f::kInput, value ? value->name() : std::string_view());
   }
-  for (const Value* value : node.outputs()) {
+  // A node that is shown on its own may not have had its outputs named yet.
+  auto outputs = node.outputs();
+  while (!node.graph() && !outputs.empty() && !outputs.back()->has_name()) {
+    outputs = outputs.first(outputs.size() - 1);
+  }
+  for (const Value* value : outputs) {
     if (!value->has_name()) throw_unnamed(*value);
     out_.bytes(f::kOutput, value->name());
   }

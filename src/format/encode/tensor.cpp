@@ -38,7 +38,8 @@ TypedData typed_data_of(const Tensor& tensor) {
 }  // namespace
 
 void Encoder::write(const Tensor& tensor) {
-  write_tensor(tensor, tensor.has_name() ? std::optional(tensor.name()) : std::nullopt);
+  const std::string name(tensor.name());  // Fetching strings can run code that renames the tensor.
+  write_tensor(tensor, tensor.has_name() ? std::optional<std::string_view>(name) : std::nullopt);
 }
 
 void Encoder::write_tensor(const Tensor& tensor, std::optional<std::string_view> name) {

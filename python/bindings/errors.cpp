@@ -1,3 +1,4 @@
+#include <array>
 #include <cstring>
 
 #include "define.h"
@@ -10,9 +11,23 @@ namespace {
 // The classes of onnxkit._errors.
 PyObject* errors_module = nullptr;
 
+// The library's advice names the options of the command line.
+constexpr auto kOptionNames = std::to_array<std::pair<const char*, const char*>>({
+    {"pass --trust-dir ", "give load() trusted_dirs that include "},
+    {"pass --allow-hard-links", "give load() allow_hard_links=True"},
+    {"with --data-name", "with external_data"},
+    {"lower --size-threshold", "lower size_threshold_bytes, or convert_attributes,"},
+});
+
 PyObject* message_of(const std::exception& error) {
-  return PyUnicode_DecodeUTF8(error.what(), static_cast<Py_ssize_t>(std::strlen(error.what())),
-                              "replace");
+  nb::object text = nb::steal(PyUnicode_DecodeUTF8(
+      error.what(), static_cast<Py_ssize_t>(std::strlen(error.what())), "replace"));
+  for (const auto& [option, parameter] : kOptionNames) {
+    if (text.is_valid() && std::strstr(error.what(), option)) {
+      text = nb::steal(PyObject_CallMethod(text.ptr(), "replace", "ss", option, parameter));
+    }
+  }
+  return text.release().ptr();
 }
 
 void set_error(PyObject* type, const std::exception& error) {

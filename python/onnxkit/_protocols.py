@@ -55,9 +55,11 @@ class TensorProtocol(ArrayCompatible, DLPackCompatible, Protocol):
     def dtype(self) -> DataType:
         """The element type."""
 
-    @property
-    def raw(self) -> Any:
-        """What holds the elements."""
+    if TYPE_CHECKING:  # isinstance() would evaluate it, which can mean reading the whole tensor.
+
+        @property
+        def raw(self) -> Any:
+            """What holds the elements."""
 
     @property
     def metadata_props(self) -> MutableMapping[str, str]:

@@ -203,6 +203,18 @@ nb::object to_memoryview(Buffer buffer) {
   return checked(PyMemoryView_FromObject(owner.ptr()));
 }
 
+nb::object make_bytes(uint64_t size, const std::function<void(MutableBytes)>& fill) {
+  nb::object bytes = checked(PyBytes_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(size)));
+  fill({reinterpret_cast<std::byte*>(PyBytes_AS_STRING(bytes.ptr())), size});
+  return bytes;
+}
+
+std::string as_path(nb::handle path) {
+  PyObject* encoded = nullptr;
+  PyUnicode_FSConverter(path.ptr(), static_cast<void*>(&encoded));
+  return as_bytes(checked(encoded));
+}
+
 void init_foreign_tensors() {
   buffer_type =
       make_hidden_type("onnxkit._native.Buffer", sizeof(BufferObject), 0,

@@ -35,6 +35,12 @@ Buffer borrow_buffer(nb::handle object);
 /// A read-only memoryview that keeps the bytes alive.
 nb::object to_memoryview(Buffer buffer);
 
+/// A bytes object of this size, which `fill` writes.
+nb::object make_bytes(uint64_t size, const std::function<void(MutableBytes)>& fill);
+
+/// From a str, bytes or an os.PathLike. Raises ValueError if it holds a null character.
+std::string as_path(nb::handle path);
+
 void init_foreign_tensors();
 
 }  // namespace onnxkit::python

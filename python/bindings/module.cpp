@@ -10,8 +10,9 @@ NB_MODULE(_native, module) {
   module.def("live_object_count", onnxkit::live_object_count);
   module.def("version", [] { return to_python(onnxkit::version()); });
 
-  for (const auto bind : {bind_errors, bind_types, bind_tensor, bind_attr, bind_value, bind_node,
-                          bind_graph, bind_iterator, bind_model, bind_clone, bind_devices}) {
+  for (const auto bind :
+       {bind_errors, bind_types, bind_tensor, bind_attr, bind_value, bind_node, bind_graph,
+        bind_iterator, bind_model, bind_clone, bind_devices, bind_io}) {
     bind(module);
   }
 }

@@ -39,3 +39,8 @@ from onnxkit._types import (
 )
 from onnxkit._value import Input, Value, set_value_magic_handler
 from onnxkit import _tensor_bridge
+from onnxkit import external_data, serde
+from onnxkit._io import load, save
+from onnxkit._native_tensors import ExternalTensor, SparseTensor, StringTensor, TensorProtoTensor
+from onnxkit._tensors import LazyTensor, PackedTensor, Tensor
+from onnxkit.serde import from_onnx_text, from_proto, to_onnx_text, to_proto

@@ -45,7 +45,8 @@ def _depth(tensor: Any, method: str) -> int:
     )
 
 
-def _can_stream(tensor: Any) -> bool:
+def can_stream(tensor: Any) -> bool:
+    """Whether tofile() writes what tobytes() returns."""
     # A subclass that overrides only tobytes() has left behind a tofile() that knows nothing of it.
     return hasattr(tensor, "tofile") and _depth(tensor, "tofile") <= _depth(tensor, "tobytes")
 
@@ -70,7 +71,7 @@ class _Writer(io.RawIOBase):
 
 def stream(tensor: Any, write: Callable[[Any], None]) -> None:
     """Pass the content to `write`, in as many pieces as the tensor likes."""
-    if _can_stream(tensor):
+    if can_stream(tensor):
         writer = _Writer(write)
         try:
             tensor.tofile(writer)

@@ -3,6 +3,18 @@
 The package stands in for onnx_ir: `import onnxkit as ir`.
 """
 
+from onnxkit import (
+    _native,
+    _tensor_bridge,  # noqa: F401 (it registers itself with the native module)
+    convenience,
+    external_data,
+    passes,
+    schemas,
+    serde,
+    tape,
+    traversal,
+)
+from onnxkit._alias import install_as_onnx_ir
 from onnxkit._attr import (
     Attr,
     AttrFloat32,
@@ -22,12 +34,43 @@ from onnxkit._attr import (
     RefAttr,
 )
 from onnxkit._containers import OperatorIdentifier
+from onnxkit._convenience._constructors import node, tensor, val
+from onnxkit._devices import (
+    IndexToDeviceGroupMapEntry,
+    ModelConfiguration,
+    NodeDeviceConfiguration,
+    ShardedDim,
+    ShardingSpec,
+    SimpleShardedDim,
+)
 from onnxkit._enums import AttributeType, DataType
 from onnxkit._function import Function
 from onnxkit._graph import Graph, GraphView
+from onnxkit._io import load, save
 from onnxkit._model import Model
+from onnxkit._native_tensors import ExternalTensor, SparseTensor, StringTensor, TensorProtoTensor
 from onnxkit._node import Node
+from onnxkit._optimize import OptimizeResult, PassStatistics, optimize
+from onnxkit._protocols import (
+    ArrayCompatible,
+    AttributeProtocol,
+    DLPackCompatible,
+    FunctionProtocol,
+    GraphProtocol,
+    GraphViewProtocol,
+    MapTypeProtocol,
+    ModelProtocol,
+    NodeProtocol,
+    ReferenceAttributeProtocol,
+    ShapeProtocol,
+    SparseTensorProtocol,
+    SymbolicDimProtocol,
+    TensorProtocol,
+    TypeProtocol,
+    ValueProtocol,
+)
 from onnxkit._shape import Shape, SymbolicDim
+from onnxkit._tensors import LazyTensor, PackedTensor, Tensor
 from onnxkit._types import (
     MapType,
     OpaqueType,
@@ -38,9 +81,98 @@ from onnxkit._types import (
     TypeAndShape,
 )
 from onnxkit._value import Input, Value, set_value_magic_handler
-from onnxkit import _tensor_bridge
-from onnxkit import external_data, serde
-from onnxkit._io import load, save
-from onnxkit._native_tensors import ExternalTensor, SparseTensor, StringTensor, TensorProtoTensor
-from onnxkit._tensors import LazyTensor, PackedTensor, Tensor
 from onnxkit.serde import from_onnx_text, from_proto, to_onnx_text, to_proto
+
+__version__ = _native.version()
+
+# Code written for onnx_ir reads and sets this. The checks here are always on.
+DEBUG = False
+
+__all__ = [
+    "DEBUG",
+    "ArrayCompatible",
+    "Attr",
+    "AttrFloat32",
+    "AttrFloat32s",
+    "AttrGraph",
+    "AttrGraphs",
+    "AttrInt64",
+    "AttrInt64s",
+    "AttrSparseTensor",
+    "AttrSparseTensors",
+    "AttrString",
+    "AttrStrings",
+    "AttrTensor",
+    "AttrTensors",
+    "AttrTypeProto",
+    "AttrTypeProtos",
+    "AttributeProtocol",
+    "AttributeType",
+    "DLPackCompatible",
+    "DataType",
+    "ExternalTensor",
+    "Function",
+    "FunctionProtocol",
+    "Graph",
+    "GraphProtocol",
+    "GraphView",
+    "GraphViewProtocol",
+    "IndexToDeviceGroupMapEntry",
+    "Input",
+    "LazyTensor",
+    "MapType",
+    "MapTypeProtocol",
+    "Model",
+    "ModelConfiguration",
+    "ModelProtocol",
+    "Node",
+    "NodeDeviceConfiguration",
+    "NodeProtocol",
+    "OpaqueType",
+    "OperatorIdentifier",
+    "OptimizeResult",
+    "OptionalType",
+    "PackedTensor",
+    "PassStatistics",
+    "RefAttr",
+    "ReferenceAttributeProtocol",
+    "SequenceType",
+    "Shape",
+    "ShapeProtocol",
+    "ShardedDim",
+    "ShardingSpec",
+    "SimpleShardedDim",
+    "SparseTensor",
+    "SparseTensorProtocol",
+    "SparseTensorType",
+    "StringTensor",
+    "SymbolicDim",
+    "SymbolicDimProtocol",
+    "Tensor",
+    "TensorProtoTensor",
+    "TensorProtocol",
+    "TensorType",
+    "TypeAndShape",
+    "TypeProtocol",
+    "Value",
+    "ValueProtocol",
+    "convenience",
+    "external_data",
+    "from_onnx_text",
+    "from_proto",
+    "install_as_onnx_ir",
+    "load",
+    "node",
+    "optimize",
+    "passes",
+    "save",
+    "schemas",
+    "serde",
+    "set_value_magic_handler",
+    "tape",
+    "tensor",
+    "to_onnx_text",
+    "to_proto",
+    "traversal",
+    "val",
+]

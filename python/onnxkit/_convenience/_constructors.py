@@ -120,7 +120,7 @@ def val(
     dtype: DataType | None = None,
     shape: Shape | Sequence[DimLike] | None = None,
     *,
-    type: Type | None = None,  # noqa: A002
+    type: Type | None = None,
     const_value: TensorProtocol | None = None,
     metadata_props: dict[str, str] | None = None,
 ) -> Value:

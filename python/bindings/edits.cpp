@@ -2,12 +2,18 @@
 
 #include <charconv>
 
+#include "foreign_tensor.h"
 #include "ir/access.h"
 
 namespace onnxkit::python {
 namespace {
 
 uint64_t current_epoch = 1;
+
+std::vector<Ref<Tensor>>& renamed_tensors() {
+  static auto* const tensors = new std::vector<Ref<Tensor>>;  // Python is gone by exit time.
+  return *tensors;
+}
 
 }  // namespace
 
@@ -34,8 +40,15 @@ AutoNames& AutoNames::of(Graph& graph) {
 
 void AutoNames::invalidate_all() noexcept { ++current_epoch; }
 
+void AutoNames::publish() {
+  for (const Ref<Tensor>& tensor : std::exchange(renamed_tensors(), {})) publish_names(*tensor);
+}
+
 void AutoNames::admit(Value& value) {
-  if (!value.has_name()) value.set_name(values_.generate({}));
+  if (!value.has_name()) {
+    value.set_name(values_.generate({}));
+    if (value.const_value()) renamed_tensors().emplace_back(value.const_value());
+  }
   values_.note(value.name());
 }
 

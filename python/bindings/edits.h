@@ -22,6 +22,10 @@ class AutoNames {
   /// Says that native code may have brought new names into any graph.
   static void invalidate_all() noexcept;
 
+  /// Passes the names given since the last call on to the values' Python tensors. That runs Python
+  /// code, so call it when the edit is complete.
+  static void publish();
+
   void admit(Value& value);
   /// Its outputs too.
   void admit(Node& node);

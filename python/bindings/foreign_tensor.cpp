@@ -50,7 +50,7 @@ class ForeignStorage final : public DeferredStorage {
   }
 
   /// The name that the Python object was last known to have.
-  mutable std::string known_name;
+  mutable std::optional<std::string> known_name;
 
  private:
   std::shared_ptr<const Storage> materialize(DataType dtype) const {
@@ -62,7 +62,7 @@ class ForeignStorage final : public DeferredStorage {
     auto storage = std::make_shared<MemoryStorage>(borrow_buffer(bridge("content")(object_)));
     if (storage->size() != size()) {
       throw FormatError(strformat("tensor {} has {} bytes of data, but its type and shape need {}",
-                                  quote(known_name), storage->size(), size()));
+                                  quote(known_name.value_or("")), storage->size(), size()));
     }
     return storage;
   }
@@ -76,6 +76,10 @@ const ForeignStorage* foreign_storage(const Tensor& tensor) noexcept {
                                                      : nullptr;
 }
 
+std::optional<std::string> optional_name(const Tensor& tensor) {
+  return tensor.has_name() ? std::optional<std::string>(tensor.name()) : std::nullopt;
+}
+
 void copy_notes(Tensor& adapter) {
   const ForeignStorage& storage = *foreign_storage(adapter);
   const nb::tuple notes = as_tuple(bridge("notes")(storage.object()));
@@ -84,7 +88,7 @@ void copy_notes(Tensor& adapter) {
     metadata.append({as_text(nb::object(pair[0])), as_text(nb::object(pair[1])), {}});
   }
   set_name_of(adapter, as_optional_text(notes[0]));
-  storage.known_name = adapter.name();
+  storage.known_name = optional_name(adapter);
   adapter.set_doc_string(as_optional_text(notes[1]));
   if (!metadata.empty() || adapter.has_annotations())
     adapter.mutable_metadata_props() = std::move(metadata);
@@ -180,8 +184,8 @@ void refresh_adapters(Object& subject) {
 void publish_names(Object& subject) {
   for (const Ref<Tensor>& adapter : AdapterList(subject).adapters) {
     const ForeignStorage& storage = *foreign_storage(*adapter);
-    if (adapter->name() == storage.known_name) continue;
-    storage.known_name = adapter->name();
+    if (optional_name(*adapter) == storage.known_name) continue;
+    storage.known_name = optional_name(*adapter);
     nb::setattr(storage.object(), "name", name_of(*adapter));
   }
 }

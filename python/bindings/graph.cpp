@@ -90,6 +90,7 @@ void init(nb::handle self, const nb::tuple& inputs, const nb::tuple& outputs,
   for (Value* value : graph->inputs()) names.admit(*value);
   insert(*graph, nullptr, false, members);
   adopt(self, *graph);
+  AutoNames::publish();
 }
 
 Node* node_at(const Graph& graph, int64_t index) {
@@ -123,6 +124,7 @@ void define_nodes(WrapperType<Graph>& type) {
         const nb::tuple items = as_tuple(nodes);
         const bool is_before = as_flag(before);
         insert(edit<Graph>(self), edit_optional<Node>(anchor), is_before, edit_all<Node>(items));
+        AutoNames::publish();
       });
   type.method("_remove", [](nb::handle self, nb::handle nodes, nb::handle safe) {
     const nb::tuple items = as_tuple(nodes);
@@ -144,6 +146,7 @@ void define_nodes(WrapperType<Graph>& type) {
       AutoNames& names = AutoNames::of(each);
       for (Node* node = each.first_node(); node; node = node->next()) names.admit(*node);
     });
+    AutoNames::publish();
   });
 }
 

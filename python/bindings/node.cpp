@@ -83,6 +83,7 @@ void define_edges(WrapperType<Node>& type) {
         if (!target) return;
         AutoNames::of(*target).admit(node);
         target->append(node);
+        AutoNames::publish();
       });
   type.property("inputs", "A tuple, with None for an omitted input. See replace_input_with().",
                 [](Node& self) { return to_tuple(self.inputs()); });

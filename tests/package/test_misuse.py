@@ -172,11 +172,12 @@ def test_an_object_is_initialized_exactly_once():
         ir.Node("", "Relu", [ir.Value.__new__(ir.Value)])
 
 
-def test_changing_the_class_does_not_change_what_it_is():
-    value = ir.Value()
-    value.__class__ = ir.Node
-    with pytest.raises(TypeError):
-        _ = value.inputs
+def test_the_class_does_not_decide_what_it_is():
+    class Both(ir.Value, ir.Node):
+        pass
+
+    with pytest.raises(TypeError, match="expected a Node"):
+        _ = Both().inputs
 
 
 def test_a_model_cannot_be_edited_from_inside_its_own_save(tmp_path):

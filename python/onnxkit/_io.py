@@ -33,7 +33,7 @@ def _is_text(path: PathLike, name: str | None) -> bool:
 
 def load(
     path: PathLike,
-    format: str | None = None,  # noqa: A002
+    format: str | None = None,
     *,
     trusted_dirs: Iterable[PathLike] = (),
     allow_hard_links: bool = False,
@@ -56,7 +56,7 @@ def load(
 def save(
     model: Model,
     path: PathLike,
-    format: str | None = None,  # noqa: A002
+    format: str | None = None,
     external_data: PathLike | None = None,
     size_threshold_bytes: int = 256,
     max_shard_size_bytes: int | None = None,
@@ -82,7 +82,7 @@ def save(
         size_threshold_bytes: Smaller tensors stay in the model's file.
         max_shard_size_bytes: Splits the data into numbered files of at most this size. A larger
             tensor gets a file to itself.
-        callback: Is called before each tensor goes to a data file. It may raise to abandon the save.
+        callback: Is called before each tensor goes to a data file. If it raises, nothing is saved.
         max_workers: Has no effect: one thread does the writing.
         max_in_flight_bytes: Has no effect: no more than one tensor is in memory at a time.
         alignment: A power of two, of which the offsets of large tensors are multiples. It counts as

@@ -107,7 +107,7 @@ class _NativeTensor(_native.Tensor, HasMetadata, TensorBase):  # type: ignore[mi
         twin = type(self).__new__(type(self))
         twin._init_copy(self)
         vars(twin).update(self.__getstate__())
-        if self in _unopened:
+        if isinstance(twin, ExternalTensor) and self in _unopened:
             _unopened.add(twin)
         return twin
 
@@ -127,11 +127,22 @@ def _unpickle(cls: type[_NativeTensor], message: bytes, base_dir: str = "") -> _
     return tensor
 
 
+def _empty_if_absent(name: str) -> Any:
+    """A property that reads as a protobuf field does."""
+    field = getattr(_native.Tensor, name)
+    return property(
+        lambda self: field.__get__(self) or "", field.__set__, doc=f"The {name}, or ''."
+    )
+
+
 class TensorProtoTensor(_NativeTensor):
     """A tensor that a model holds inline. Its content stays in the model's file until it is read.
 
     One that is made from a `proto` is a copy of it.
     """
+
+    name = _empty_if_absent("name")
+    doc_string = _empty_if_absent("doc_string")
 
     def __init__(self, proto: onnx.TensorProto) -> None:
         self._init_encoded(proto.SerializeToString())
@@ -147,7 +158,7 @@ class TensorProtoTensor(_NativeTensor):
     def __repr__(self) -> str:
         is_shown = self.size <= _MOST_ELEMENTS_SHOWN and self.dtype is not DataType.UNDEFINED
         elements = f"{one_line(self.numpy())}, " if is_shown else ""
-        return f"{self._repr_base()}({elements}name={self.name or ''!r})"
+        return f"{self._repr_base()}({elements}name={self.name!r})"
 
 
 class ExternalTensor(_NativeTensor):

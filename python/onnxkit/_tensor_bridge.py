@@ -34,8 +34,8 @@ def notes(tensor: Any) -> tuple[str | None, str | None, Iterable[tuple[str, str]
 
 def strings(tensor: Any) -> Iterable[str | bytes]:
     """The elements of a tensor of strings."""
-    elements: Iterable[str | bytes]
-    elements = tensor.string_data() if hasattr(tensor, "string_data") else tensor.numpy().flat
+    has_list = hasattr(tensor, "string_data")
+    elements: Iterable[str | bytes] = tensor.string_data() if has_list else tensor.numpy().flat
     return elements
 
 

@@ -72,7 +72,7 @@ def _statistics(array: Array) -> list[str]:
     ]
 
 
-class TensorBase(HasMeta, Printable, abc.ABC):  # noqa: B024 (dtype and shape may be attributes)
+class TensorBase(HasMeta, Printable, abc.ABC):
     """What all tensors share. A subclass adds `dtype`, `shape`, numpy() and tobytes()."""
 
     _name: str | None = None

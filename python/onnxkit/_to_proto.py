@@ -42,7 +42,9 @@ def _merge(proto: Any, item: Any, expected: type = object) -> Any:
     if not isinstance(item, expected):
         raise SerdeError(f"expected a {expected.__name__}, but got {type(item).__name__}")
     try:
-        message, problems = (_native.encode_type if expected is Type else _native.encode)(item)
+        message, problems = (
+            _native.encode_type(item) if isinstance(item, Type) else _native.encode(item)
+        )
     except (SerdeError, MemoryError):
         raise
     except Exception as error:  # From a tensor's own code, or its file.

@@ -6,6 +6,9 @@ import numpy as np
 import onnx
 import onnx_ir
 import pytest
+
+import onnxkit as ir
+from onnxkit import external_data
 from tensor_samples import (
     NUMERIC,
     files_in,
@@ -17,9 +20,6 @@ from tensor_samples import (
     weights,
     write_external,
 )
-
-import onnxkit as ir
-from onnxkit import external_data
 
 NESTED = """
 <ir_version: 10, opset_import: ["" : 21]>

@@ -13,6 +13,8 @@ import onnx
 import onnx_ir
 import onnxruntime
 import pytest
+
+import onnxkit as ir
 from tensor_samples import (
     NUMERIC,
     files_in,
@@ -23,8 +25,6 @@ from tensor_samples import (
     weights,
     write_external,
 )
-
-import onnxkit as ir
 
 pytestmark = pytest.mark.filterwarnings("error:saved :UserWarning")
 

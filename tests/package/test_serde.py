@@ -8,10 +8,10 @@ import onnx_ir
 import onnx_ir.testing
 import pytest
 from onnx import TensorProto, helper, numpy_helper
-from tensor_samples import NUMERIC, random_array, sum_model, weights, write_external
 
 import onnxkit as ir
 from onnxkit.testing import assert_onnx_proto_equal
+from tensor_samples import NUMERIC, random_array, sum_model, weights, write_external
 
 TEXT = """
 <ir_version: 10, opset_import: ["" : 21, "local" : 1], metadata_props: ["k" : "v"]>
@@ -180,6 +180,13 @@ def test_external_tensors_stay_references(tmp_path):
     assert ir.to_proto(ir.load(path)) == ir.to_proto(ir.from_proto(proto)) == proto
     tensor = ir.serde.deserialize_tensor(proto.graph.initializer[1], tmp_path)
     assert tensor.numpy()[0] == 1000
+
+
+def test_absent_fields_of_a_tensor_read_as_empty():
+    tensor = ir.from_proto(numpy_helper.from_array(np.zeros(1)))
+    assert (tensor.name, tensor.doc_string) == ("", "")
+    tensor.name = "t"
+    assert tensor.raw.name == "t" and not tensor.raw.HasField("doc_string")
 
 
 def test_errors():

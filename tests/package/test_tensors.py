@@ -13,9 +13,9 @@ import numpy as np
 import onnx_ir
 import pytest
 from onnx import helper, numpy_helper
-from tensor_samples import NUMERIC, onnx_bytes, random_array, same_bits
 
 import onnxkit as ir
+from tensor_samples import NUMERIC, onnx_bytes, random_array, same_bits
 
 FLOAT = ir.DataType.FLOAT
 KINDS = ["array", "lazy", "proto", "external"]

@@ -23,6 +23,14 @@ bool contains(const std::vector<std::string>& paths, const fs::path& path) {
   return std::find(paths.begin(), paths.end(), entry_path(path).native()) != paths.end();
 }
 
+std::shared_ptr<const FileStorage> try_to_open(const ExternalStorage& storage) {
+  try {
+    return storage.range();
+  } catch (const IoError&) {
+    return nullptr;
+  }
+}
+
 // Whether a model at `path` would find the data of each external tensor by the same reference. One
 // whose data cannot be opened is no worse off there.
 bool references_hold(const Model& model, const fs::path& path) {
@@ -32,12 +40,7 @@ bool references_hold(const Model& model, const fs::path& path) {
     const ExternalStorage* external = external_storage_of(*tensor);
     if (!external) continue;
     const std::string& location = external->reference().location;
-    std::shared_ptr<const FileStorage> range;
-    try {
-      range = external->range();
-    } catch (const IoError&) {
-      // It keeps its reference.
-    }
+    const auto range = try_to_open(*external);
     if (!checked.emplace(location, range ? &range->file() : nullptr).second) continue;
     const fs::path cited = target.path_of(location);
     if (std::error_code missing; entry_path(cited) == entry_path(path) ||

@@ -19,7 +19,9 @@ namespace {
   } catch (const nb::python_error&) {
     throw;
   } catch (const std::exception&) {
-    if (bare && typeid(error) == typeid(PassError)) throw;
+    if (bare && !dynamic_cast<const PreconditionError*>(&error) &&
+        !dynamic_cast<const PostconditionError*>(&error))
+      throw;
   }
   throw;
 }

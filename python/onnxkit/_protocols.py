@@ -103,7 +103,7 @@ class SymbolicDimProtocol(Protocol):
 
 
 @runtime_checkable
-class ShapeProtocol(Protocol):
+class ShapeProtocol(Protocol):  # noqa: PLW1641 (it asks for no hash)
     """See Shape."""
 
     dims: Sequence[int | SymbolicDimProtocol]
@@ -132,7 +132,7 @@ class ShapeProtocol(Protocol):
 
 
 @runtime_checkable
-class TypeProtocol(Protocol):
+class TypeProtocol(Protocol):  # noqa: PLW1641 (it asks for no hash)
     """The type of a value. `elem_type` is one level down, and `dtype` is at the bottom."""
 
     denotation: str | None

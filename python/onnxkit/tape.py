@@ -132,7 +132,7 @@ class Tape:
 class Builder(Tape):
     """A tape with a method for any operator: `builder.Concat(a, b, axis=0)`.
 
-    The keywords `_domain` and `_version` choose the opset. `_outputs` is a count or a list of names.
+    The keywords `_domain` and `_version` choose the opset. `_outputs` is a count, or the names.
     """
 
     def __getattr__(self, op_type: str) -> Callable[..., Any]:

@@ -26,7 +26,7 @@ class RemoveUnusedFunctionsPass(InPlacePass):
 
 
 class RemoveUnusedOpsetsPass(InPlacePass):
-    """Removes opset imports that no node needs; with `process_functions`, those of functions too."""
+    """Removes opset imports that no node needs; with `process_functions`, in functions too."""
 
     def __init__(self, process_functions: bool = True) -> None:
         self.process_functions = process_functions

@@ -5,6 +5,7 @@ python_tasks.py LIBRARY walk|passes MODEL
 
 import importlib
 import json
+import resource
 import sys
 import time
 from collections.abc import Callable
@@ -34,12 +35,14 @@ PASSES = [
 ]
 
 seconds: dict[str, float] = {}
+peak_bytes: dict[str, int] = {}  # Of the process, up to the end of each step.
 
 
 def timed(step: str, action: Callable[..., T], *arguments: object) -> T:
     start = time.perf_counter()
     result = action(*arguments)
     seconds[step] = time.perf_counter() - start
+    peak_bytes[step] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
     return result
 
 
@@ -69,7 +72,7 @@ def run_passes(ir: ModuleType, path: str) -> int:
 def main(library: str, task: str, path: str) -> None:
     ir = timed("import", importlib.import_module, library)
     answer = walk(ir, path) if task == "walk" else run_passes(ir, path)
-    print(json.dumps({"seconds": seconds, "answer": answer}))
+    print(json.dumps({"seconds": seconds, "peak_bytes": peak_bytes, "answer": answer}))
 
 
 if __name__ == "__main__":

@@ -176,10 +176,12 @@ def race_in_python(bench: Bench, task: str, source: Path) -> Callable[[str], lis
     figures = bench.race(contender("onnxkit"), contender("onnx_ir"))
     if len({json.loads(run.output)["answer"] for each in figures for run in each.runs}) != 1:
         raise RuntimeError(f"onnxkit and onnx_ir disagree on the result of the task {task}")
-    return lambda step: [
-        Figure([replace(run, seconds=json.loads(run.output)["seconds"][step]) for run in each.runs])
-        for each in figures
-    ]
+
+    def part(run: Run, step: str) -> Run:
+        report = json.loads(run.output)
+        return replace(run, seconds=report["seconds"][step], peak_bytes=report["peak_bytes"][step])
+
+    return lambda step: [Figure([part(run, step) for run in each.runs]) for each in figures]
 
 
 def bench_python(bench: Bench) -> Iterator[Row]:
@@ -196,7 +198,7 @@ def bench_python(bench: Bench) -> Iterator[Row]:
     for step in ("first loop", "second loop"):
         ours, peer = walk(step)
         task = f"Each node's inputs and their uses, {step}"
-        yield Row(task, ours, "onnx_ir", peer, max_time_ratio=1, show_memory=False)
+        yield Row(task, ours, "onnx_ir", peer, max_time_ratio=1, max_memory_ratio=1 / 3)
     for name in PASSES:
         ours, peer = passes(name)
         yield Row(f"`{name}`", ours, "onnx_ir", peer, min_speedup=20, show_memory=False)

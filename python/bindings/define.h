@@ -52,7 +52,10 @@ class WrapperType {
   template <typename Get, typename Unused>
   static PyObject* call(PyObject* self, Unused* /*unused*/) noexcept {
     try {
-      return to_python(Get()(read<T>(self))).release().ptr();
+      // The descriptor has seen to it that `self` is a wrapper.
+      Object* object = reinterpret_cast<Wrapper*>(self)->object;
+      T& subject = object && exactly<T>(*object) ? static_cast<T&>(*object) : read<T>(self);
+      return to_python(Get()(subject)).release().ptr();
     } catch (...) {
       set_python_error();
       return nullptr;

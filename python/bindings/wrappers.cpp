@@ -17,8 +17,10 @@ struct Host {
   PyObject base;
   Group* group;  // Null once it has been merged into another host's.
   std::vector<Wrapper*> wrappers;
+  size_t hidden;  // How many of the last wrappers the collector does not track yet.
 };
 
+constexpr size_t kMostWrappersTrackedAtOnce = 1000;
 constexpr size_t kMostAbandonedGraphs = 8;
 constexpr size_t kMostAbandonedMembers = 200'000;
 
@@ -27,6 +29,9 @@ PyTypeObject* host_type = nullptr;
 
 // Hosts whose model was dropped while something in the graph was still in use. Not owned.
 std::vector<Host*> abandoned;
+
+// Hosts with hidden wrappers. Not owned.
+std::vector<Host*> hiding;
 
 // Wrappers of types, shapes, attributes and tensors. While there are none, and no Python tensor is
 // adapted, the members of a group hold nothing that the collector needs to hear of.
@@ -86,6 +91,29 @@ int visit_holdings(const Object& object, visitproc visit, void* arg) {
 
 // --- Hosts ---
 
+// A first walk over a large graph makes a wrapper for everything, and the collections that so many
+// new objects set off would take most of its time. So they are hidden from the collector until it
+// does a full collection anyway. Until then their references keep the host alive.
+void hide(Host& host, Wrapper& wrapper) {
+  if (host.hidden == 0) hiding.push_back(&host);
+  PyObject_GC_UnTrack(&wrapper);
+  ++host.hidden;
+}
+
+void reveal(Host& host) noexcept {
+  if (host.hidden == 0) return;
+  for (Wrapper* wrapper : std::span(host.wrappers).last(std::exchange(host.hidden, 0))) {
+    if (!PyObject_GC_IsTracked(&wrapper->base)) PyObject_GC_Track(wrapper);
+  }
+  std::erase(hiding, &host);
+}
+
+void on_collection(nb::handle phase, nb::handle info) {
+  if (hiding.empty() || !phase.equal(nb::str("start")) || nb::cast<int>(info["generation"]) < 2)
+    return;
+  while (!hiding.empty()) reveal(*hiding.back());
+}
+
 int traverse_host(PyObject* self, visitproc visit, void* arg) {
   const auto* host = reinterpret_cast<Host*>(self);
   Py_VISIT(Py_TYPE(self));
@@ -99,6 +127,7 @@ int traverse_host(PyObject* self, visitproc visit, void* arg) {
 
 // A wrapper keeps its host until it is deallocated, so its native object outlives it even now.
 int clear_host(PyObject* self) {
+  reveal(*reinterpret_cast<Host*>(self));
   const std::vector<Wrapper*> wrappers = std::exchange(reinterpret_cast<Host*>(self)->wrappers, {});
   for (const Wrapper* wrapper : wrappers) Ownership::set_wrapper(*wrapper->object, nullptr);
   for (Wrapper* wrapper : wrappers) Py_DECREF(wrapper);
@@ -136,6 +165,7 @@ void attach(Wrapper& wrapper, Object& object) {
     auto* host = reinterpret_cast<Host*>(owner.ptr());
     host->wrappers.push_back(&wrapper);
     Py_INCREF(&wrapper);
+    if (host->wrappers.size() > kMostWrappersTrackedAtOnce) hide(*host, wrapper);
     wrapper.host = owner.release().ptr();
     if (is_first) {
       host->group = group;
@@ -208,6 +238,8 @@ constexpr detail::HostHooks kHooks{
           auto* heir = static_cast<Host*>(into);
           auto* gone = static_cast<Host*>(from);
           gone->group = nullptr;
+          reveal(*gone);
+          if (heir->hidden > 0) heir->hidden += gone->wrappers.size();
           for (Wrapper* wrapper : std::exchange(gone->wrappers, {})) {
             heir->wrappers.push_back(wrapper);
             Py_SETREF(wrapper->host, Py_NewRef(&heir->base));
@@ -253,6 +285,7 @@ void init_wrappers() {
       "onnxkit._native.Wrapper", sizeof(Wrapper), kFlags | Py_TPFLAGS_BASETYPE,
       {slot(Py_tp_traverse, traverse_wrapper), slot(Py_tp_dealloc, dealloc_wrapper)}, nullptr));
   Ownership::set_hooks(kHooks);
+  nb::module_::import_("gc").attr("callbacks").attr("append")(nb::cpp_function(on_collection));
 }
 
 nb::object add_wrapper_type(nb::module_& module, const char* qualified_name) {

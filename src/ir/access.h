@@ -38,6 +38,9 @@ struct Graph::State {
   HashMap<std::string_view, Value*> initializers_by_name;
   /// One entry for each time that a node holds this graph.
   std::vector<Node*> holders;
+  /// Set for good once a node with a subgraph has been in it. Until then, looking for subgraphs
+  /// needs no walk.
+  bool may_have_subgraphs = false;
   std::vector<StrayValueInfo> strays;
   /// Whatever a language binding keeps for the graph. It must hold no Ref.
   std::shared_ptr<void> attachment;
@@ -86,6 +89,7 @@ struct IrAccess {
   static std::shared_ptr<void>& attachment(Graph& graph) { return graph.state_->attachment; }
   /// Graph::register_initializer(), but the value takes the place of another of its name.
   static void put_initializer(Graph& graph, Value& value);
+  static bool may_have_subgraphs(const Graph& graph) { return graph.state_->may_have_subgraphs; }
   static uint32_t value_info_position(const Value& value) { return value.value_info_position_; }
   static void set_value_info_position(Value& value, uint32_t position) {
     value.value_info_position_ = position;

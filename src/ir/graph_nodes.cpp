@@ -98,6 +98,7 @@ void Graph::insert(Node* before, Node& node) {
   back_link = &node;
   node.graph_ = this;
   ++node_count_;
+  if (node.has_subgraphs()) state_->may_have_subgraphs = true;
 }
 
 void Graph::unlink(Node& node) noexcept {

@@ -156,6 +156,7 @@ Attr* Node::find_attr(std::string_view name) const noexcept {
 void Node::hold(Attr& attr) {
   if (Ownership::group(attr)) Ownership::link(*this, attr);
   for (Graph* graph : attr.graphs()) graph->state_->holders.push_back(this);
+  if (graph_ && !attr.graphs().empty()) graph_->state_->may_have_subgraphs = true;
   Ownership::pin(attr);
 }
 

@@ -1,5 +1,6 @@
 #include "onnxkit/ir/traversal.h"
 
+#include "ir/access.h"
 #include "support/nesting.h"
 
 namespace onnxkit {
@@ -14,6 +15,7 @@ void walk(Graph& graph, size_t depth, const std::function<void(Graph&)>* visit_g
     (*visit_graph)(graph);
     position = graph.begin();
   }
+  if (!visit_node && !IrAccess::may_have_subgraphs(graph)) return;
   for (; position != Graph::end(); ++position) {
     if (visit_node) (*visit_node)(*position);
     // The node is looked up anew each time, since a visit may remove it or change its attributes.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/access.h"
 #include "onnxkit/ir/traversal.h"
 #include "passes/names.h"
 #include "support/nesting.h"
@@ -40,6 +41,8 @@ void GraphTree::scan(Graph& graph, size_t depth, HashSet<const Graph*>& seen) {
   }
   graphs_.push_back(&graph);
   cite_by_reference(graph);
+  const bool may_have_gradients = depth > 0 || graph.opset_version(kTrainingDomain);
+  if (!may_have_gradients && !IrAccess::may_have_subgraphs(graph)) return;
   for (const Node* node = graph.first_node(); node; node = node->next()) {
     if (is_gradient(*node)) cite_gradient(*node);
     for_each_subgraph(*node, [&](Graph& inner) { scan(inner, depth + 1, seen); });

@@ -14,12 +14,14 @@
 namespace onnxkit {
 
 /// Gradient names what it differentiates in its attributes `xs`, `zs` and `y`.
+inline constexpr std::string_view kTrainingDomain = "ai.onnx.preview.training";
+
 inline bool is_gradient(const Node& node) noexcept {
-  return node.op().type() == "Gradient" && node.op().domain() == "ai.onnx.preview.training";
+  return node.op().type() == "Gradient" && node.op().domain() == kTrainingDomain;
 }
 
 /// The main graph or a function's body, with its subgraphs: the reach of a name, and what a pass
-/// works on at a time. Making one walks every node once.
+/// works on at a time. Making one walks every node once, unless there are no subgraphs.
 class GraphTree {
  public:
   /// Of the main graph if `function` is null.

@@ -50,9 +50,6 @@ class Inliner {
   }
 
   size_t run() {
-    for (const Node* node = tree_.root().first_node(); node; node = node->next()) {
-      if (const auto callee = tree_.functions().find(node->op())) ++counts_[*callee].direct;
-    }
     visit(tree_.root(), 0);
     if (inlined_ > 0) separate_names(tree_);
     return inlined_;
@@ -61,8 +58,13 @@ class Inliner {
  private:
   void visit(Graph& graph, size_t depth) {
     check_nesting(depth, "graphs");
+    const Node* next_original = graph.first_node();
     for (Node* node = graph.first_node(); node;) {
       const auto callee = tree_.functions().find(node->op());
+      if (node == next_original) {
+        next_original = node->next();
+        if (callee && depth == 0) ++counts_[*callee].direct;
+      }
       if (callee && can_inline(*node, *callee)) {
         const Node* previous = node->previous();
         replace_call(*node, *callee);

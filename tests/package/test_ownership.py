@@ -89,6 +89,17 @@ def test_a_cycle_through_meta_is_collected(holder):
     assert watched() is None
 
 
+def test_a_cycle_in_a_large_graph_is_collected():
+    nodes = [ir.Node("", "Op", []) for _ in range(1500)]
+    graph = ir.Graph([], [], nodes=nodes).clone()
+    last = [node.outputs[0] for node in graph][-1]
+    last.meta["cycle"] = last
+    watched = weakref.ref(last)
+    del nodes, graph, last
+    gc.collect()
+    assert watched() is None
+
+
 def test_a_subgraph_and_its_attribute_go_with_the_graph():
     model = ir.from_onnx_text(MODEL)
     inner = ir.Node("", "Neg", [model.graph.inputs[0]])

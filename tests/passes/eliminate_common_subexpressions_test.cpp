@@ -119,7 +119,8 @@ TEST(EliminateCommonSubexpressions, LeavesCitedPlacedAndNewerNodes) {
 }
 
 TEST(EliminateCommonSubexpressions, LeavesWhatAGradientNames) {
-  expect_no_change(P(), R"(g (x) => (y) { a = Neg(x)  b = Neg(x)  s = Add(a, b)
+  expect_no_change(P(), R"(<ir_version: 10, opset_import: ["" : 18, "ai.onnx.preview.training" : 1]>
+    g (x) => (y) { a = Neg(x)  b = Neg(x)  s = Add(a, b)
     y = ai.onnx.preview.training.Gradient<xs = ["a"], y = "s">(a) })");
 }
 

@@ -5,6 +5,7 @@
 #include "ir/access.h"
 #include "onnxkit/support/error.h"
 #include "support/ownership.h"
+#include "support/slab_pool.h"
 #include "support/strings.h"
 
 namespace onnxkit {
@@ -13,6 +14,12 @@ using detail::InputSlot;
 using detail::Ownership;
 
 namespace {
+
+// Never destroyed, since a static Ref may outlast it.
+SlabPool& node_pool() {
+  static auto* const pool = new SlabPool(sizeof(Node));
+  return *pool;
+}
 
 const Value* first_present(Span<Value*> values) {
   const auto found = std::find_if(values.begin(), values.end(), [](Value* value) { return value; });
@@ -47,6 +54,10 @@ void require_countable(size_t count) {
 Use UseRange::Iterator::operator*() const noexcept {
   return {slot_->node, static_cast<size_t>(slot_ - slot_->node->inputs_.get())};
 }
+
+void* Node::operator new(size_t /*size*/) { return node_pool().allocate(); }
+
+void Node::operator delete(void* node) noexcept { node_pool().free(node); }
 
 Node::~Node() {
   for (const Attr* attr : attrs()) Ownership::unpin(*attr);

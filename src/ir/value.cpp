@@ -3,11 +3,28 @@
 #include "onnxkit/ir/graph.h"
 #include "onnxkit/support/error.h"
 #include "support/ownership.h"
+#include "support/slab_pool.h"
 #include "support/strings.h"
 
 namespace onnxkit {
 
 using detail::Ownership;
+
+namespace {
+
+// Never destroyed, since a static Ref may outlast it.
+SlabPool& value_pool() {
+  static auto* const pool = new SlabPool(sizeof(Value));
+  return *pool;
+}
+
+}  // namespace
+
+void* Value::operator new(size_t /*size*/) { return value_pool().allocate(); }
+
+void Value::operator delete(void* value) noexcept { value_pool().free(value); }
+
+Value::~Value() = default;
 
 Value& Value::create_beside(const Object* neighbour) {
   auto* value = new Value;

@@ -82,6 +82,8 @@ class Node final : public Object, public Annotated {
 
   explicit Node(OpId op) : op_(op) {}
   ~Node() override;
+  static void* operator new(size_t size);
+  static void operator delete(void* node) noexcept;
   static Node& create_beside(const Object* neighbour, OpId op);
 
   void connect(Span<Value*> inputs, size_t output_count);

@@ -73,7 +73,9 @@ class Value final : public Object, public Annotated {
   friend struct IrAccess;
 
   Value() = default;
-  ~Value() override = default;
+  ~Value() override;
+  static void* operator new(size_t size);
+  static void operator delete(void* value) noexcept;
   static Value& create_beside(const Object* neighbour);
 
   void add_use(detail::InputSlot& slot) noexcept;

@@ -90,6 +90,7 @@ test-models: package $(VENV)/has-hub \
 	ONNXKIT_MODELS=$(MODELS_DIR) $(BIN)/pytest -v tests/models \
 	  --ignore tests/models/test_exporter.py
 	$(WITH_PACKAGE) $(MODELS_PYTHON) -m pytest -v tests/models/test_exporter.py
+	$(WITH_PACKAGE) $(MODELS_PYTHON) -m pytest -v tests/package/test_tensors.py -k torch
 
 $(VENV)/has-pip:
 	$(PYTHON) -m venv $(@D)

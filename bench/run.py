@@ -7,6 +7,7 @@ imports. For deduplication and from Python, both times are of the step alone.
 """
 
 import argparse
+import compileall
 import json
 import os
 import shutil
@@ -185,6 +186,7 @@ def race_in_python(bench: Bench, task: str, source: Path) -> Callable[[str], lis
 
 
 def bench_python(bench: Bench) -> Iterator[Row]:
+    compileall.compile_dir(bench.program.parent / "python", quiet=1)  # As installing it would.
     model = Untidy(max(1, round(20_000 * bench.scale)))
     with bench.generate(model) as source:
         walk = race_in_python(bench, "walk", source)

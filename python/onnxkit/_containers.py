@@ -131,7 +131,7 @@ class GraphInterface(MutableSequence[Value]):
     def _refuse_arithmetic(self, _other: object) -> Any:
         raise RuntimeError("use extend() to change this list, or copy() to get a plain one")
 
-    __add__ = __radd__ = __iadd__ = __mul__ = __rmul__ = _refuse_arithmetic  # type: ignore[assignment]
+    __add__ = __radd__ = __iadd__ = __mul__ = __rmul__ = _refuse_arithmetic
 
     def __repr__(self) -> str:
         return repr(self.copy())

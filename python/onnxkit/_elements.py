@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import Any
-
-import numpy as np
+from typing import Any, TypeAlias
 
 from onnxkit._enums import DataType
+from onnxkit._lazy import np
 
-Array = np.ndarray[Any, np.dtype[Any]]
+Array: TypeAlias = "np.ndarray[Any, np.dtype[Any]]"
 
 # A multiple of 4, so that a piece of packed elements ends on a byte.
 PIECE_SIZE = 4 << 20

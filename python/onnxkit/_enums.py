@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import enum
+import functools
 from typing import Any, NamedTuple
 
-import ml_dtypes
-import numpy as np
-
 from onnxkit import _native
+from onnxkit._lazy import ml_dtypes, np
 
 
 class _Named(enum.IntEnum):
@@ -78,17 +77,7 @@ class DataType(_Named):
     @classmethod
     def from_numpy(cls, dtype: np.dtype[Any]) -> DataType:
         """The element type that a NumPy or ml_dtypes type stands for, in either byte order."""
-        dtype = np.dtype(dtype)
-        if dtype.kind in "SUT":
-            return cls.STRING
-        # Old releases of onnx gave the small types as records with one field of that name.
-        field = dtype.names[0].replace("_", "") if dtype.names and len(dtype.names) == 1 else None
-        if field in _BY_FIELD_NAME:
-            return _BY_FIELD_NAME[field]
-        found = _BY_NUMPY.get(dtype if dtype.isnative else dtype.newbyteorder("="))
-        if found is None:
-            raise TypeError(f"ONNX has no element type for NumPy's {dtype}")
-        return found
+        return _from_numpy(np.dtype(dtype))
 
     @classmethod
     def from_short_name(cls, short_name: str) -> DataType:
@@ -104,10 +93,10 @@ class DataType(_Named):
 
     def numpy(self) -> np.dtype[Any]:
         """The NumPy type, from ml_dtypes where NumPy has none. Strings are objects."""
-        scalar = _TRAITS[self].scalar
-        if scalar is None:
+        name = _TRAITS[self].numpy_name
+        if not name:
             raise TypeError(f"NumPy has no type for {self}")
-        return np.dtype(scalar)
+        return _numpy_type(name)
 
     @property
     def bitwidth(self) -> int:
@@ -190,45 +179,70 @@ class DataType(_Named):
 class _Traits(NamedTuple):
     short_name: str
     bits: int
-    scalar: Any
+    numpy_name: str
+
+
+def _needs_ml_dtypes(numpy_name: str) -> bool:
+    return "_" in numpy_name or numpy_name in ("bfloat16", "int2", "int4", "uint2", "uint4")
+
+
+@functools.cache
+def _numpy_type(name: str) -> np.dtype[Any]:
+    dtype: np.dtype[Any] = np.dtype(getattr(ml_dtypes, name) if _needs_ml_dtypes(name) else name)
+    return dtype
+
+
+@functools.cache
+def _from_numpy(dtype: np.dtype[Any]) -> DataType:
+    if dtype.kind in "SUT":
+        return DataType.STRING
+    # Old releases of onnx gave the small types as records with one field of that name.
+    if dtype.names and len(dtype.names) == 1:
+        found = _BY_FIELD_NAME.get(dtype.names[0].replace("_", ""))
+    else:
+        found = _BY_NUMPY_NAME.get(dtype.name)
+    if found is None:
+        raise TypeError(f"ONNX has no element type for NumPy's {dtype}")
+    return found
 
 
 _TRAITS = {
-    DataType.UNDEFINED: _Traits("undefined", 0, None),
-    DataType.STRING: _Traits("s", 0, object),
-    DataType.BOOL: _Traits("b8", 8, np.bool_),
-    DataType.INT2: _Traits("i2", 2, ml_dtypes.int2),
-    DataType.INT4: _Traits("i4", 4, ml_dtypes.int4),
-    DataType.INT8: _Traits("i8", 8, np.int8),
-    DataType.INT16: _Traits("i16", 16, np.int16),
-    DataType.INT32: _Traits("i32", 32, np.int32),
-    DataType.INT64: _Traits("i64", 64, np.int64),
-    DataType.UINT2: _Traits("u2", 2, ml_dtypes.uint2),
-    DataType.UINT4: _Traits("u4", 4, ml_dtypes.uint4),
-    DataType.UINT8: _Traits("u8", 8, np.uint8),
-    DataType.UINT16: _Traits("u16", 16, np.uint16),
-    DataType.UINT32: _Traits("u32", 32, np.uint32),
-    DataType.UINT64: _Traits("u64", 64, np.uint64),
-    DataType.FLOAT4E2M1: _Traits("f4e2m1", 4, ml_dtypes.float4_e2m1fn),
-    DataType.FLOAT6E2M3: _Traits("f6e2m3", 6, ml_dtypes.float6_e2m3fn),
-    DataType.FLOAT6E3M2: _Traits("f6e3m2", 6, ml_dtypes.float6_e3m2fn),
-    DataType.FLOAT8E4M3FN: _Traits("f8e4m3fn", 8, ml_dtypes.float8_e4m3fn),
-    DataType.FLOAT8E4M3FNUZ: _Traits("f8e4m3fnuz", 8, ml_dtypes.float8_e4m3fnuz),
-    DataType.FLOAT8E5M2: _Traits("f8e5m2", 8, ml_dtypes.float8_e5m2),
-    DataType.FLOAT8E5M2FNUZ: _Traits("f8e5m2fnuz", 8, ml_dtypes.float8_e5m2fnuz),
-    DataType.FLOAT8E8M0: _Traits("f8e8m0", 8, ml_dtypes.float8_e8m0fnu),
-    DataType.BFLOAT16: _Traits("bf16", 16, ml_dtypes.bfloat16),
-    DataType.FLOAT16: _Traits("f16", 16, np.float16),
-    DataType.FLOAT: _Traits("f32", 32, np.float32),
-    DataType.DOUBLE: _Traits("f64", 64, np.float64),
-    DataType.COMPLEX64: _Traits("c64", 64, np.complex64),
-    DataType.COMPLEX128: _Traits("c128", 128, np.complex128),
+    DataType.UNDEFINED: _Traits("undefined", 0, ""),
+    DataType.STRING: _Traits("s", 0, "object"),
+    DataType.BOOL: _Traits("b8", 8, "bool"),
+    DataType.INT2: _Traits("i2", 2, "int2"),
+    DataType.INT4: _Traits("i4", 4, "int4"),
+    DataType.INT8: _Traits("i8", 8, "int8"),
+    DataType.INT16: _Traits("i16", 16, "int16"),
+    DataType.INT32: _Traits("i32", 32, "int32"),
+    DataType.INT64: _Traits("i64", 64, "int64"),
+    DataType.UINT2: _Traits("u2", 2, "uint2"),
+    DataType.UINT4: _Traits("u4", 4, "uint4"),
+    DataType.UINT8: _Traits("u8", 8, "uint8"),
+    DataType.UINT16: _Traits("u16", 16, "uint16"),
+    DataType.UINT32: _Traits("u32", 32, "uint32"),
+    DataType.UINT64: _Traits("u64", 64, "uint64"),
+    DataType.FLOAT4E2M1: _Traits("f4e2m1", 4, "float4_e2m1fn"),
+    DataType.FLOAT6E2M3: _Traits("f6e2m3", 6, "float6_e2m3fn"),
+    DataType.FLOAT6E3M2: _Traits("f6e3m2", 6, "float6_e3m2fn"),
+    DataType.FLOAT8E4M3FN: _Traits("f8e4m3fn", 8, "float8_e4m3fn"),
+    DataType.FLOAT8E4M3FNUZ: _Traits("f8e4m3fnuz", 8, "float8_e4m3fnuz"),
+    DataType.FLOAT8E5M2: _Traits("f8e5m2", 8, "float8_e5m2"),
+    DataType.FLOAT8E5M2FNUZ: _Traits("f8e5m2fnuz", 8, "float8_e5m2fnuz"),
+    DataType.FLOAT8E8M0: _Traits("f8e8m0", 8, "float8_e8m0fnu"),
+    DataType.BFLOAT16: _Traits("bf16", 16, "bfloat16"),
+    DataType.FLOAT16: _Traits("f16", 16, "float16"),
+    DataType.FLOAT: _Traits("f32", 32, "float32"),
+    DataType.DOUBLE: _Traits("f64", 64, "float64"),
+    DataType.COMPLEX64: _Traits("c64", 64, "complex64"),
+    DataType.COMPLEX128: _Traits("c128", 128, "complex128"),
 }
-_BY_NUMPY = {dtype.numpy(): dtype for dtype, traits in _TRAITS.items() if traits.scalar}
+_BY_NUMPY_NAME = {traits.numpy_name: dtype for dtype, traits in _TRAITS.items()}
+# By the name of the field, less its underscores.
 _BY_FIELD_NAME = {
     dtype.name.lower().removeprefix("float8") + ("fn" if traits.bits == 6 else ""): dtype
     for dtype, traits in _TRAITS.items()
-    if traits.scalar and traits.scalar.__module__ == "ml_dtypes"
+    if _needs_ml_dtypes(traits.numpy_name)
 }
 
 _native.register("DataType", tuple(DataType))

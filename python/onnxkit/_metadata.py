@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-from abc import abstractmethod
 from collections import UserDict
 from collections.abc import Iterator, Mapping, MutableMapping
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -57,7 +56,17 @@ class HasMeta:
         return self._meta
 
 
-class LiveDict(MutableMapping[str, V], dict[str, V]):  # type: ignore[misc]
+if TYPE_CHECKING:
+    _DictView = dict
+else:
+
+    class _DictView(MutableMapping, dict):
+        """A dict whose methods all go through the five that a mutable mapping defines."""
+
+        __slots__ = ()
+
+
+class LiveDict(_DictView[str, V]):
     """A view of a small native table.
 
     It is a dict as well, so that json and isinstance() take it. The dict's own entries are only
@@ -66,8 +75,8 @@ class LiveDict(MutableMapping[str, V], dict[str, V]):  # type: ignore[misc]
 
     __slots__ = ()
 
-    @abstractmethod
-    def _read(self) -> dict[str, V]: ...
+    def _read(self) -> dict[str, V]:
+        raise NotImplementedError
 
     def copy(self) -> dict[str, V]:
         """The entries as they are now, in a plain dict."""
@@ -140,7 +149,8 @@ class HasMetadata(HasMeta):
         self: Any, doc_string: str | None, metadata_props: Mapping[str, str] | None
     ) -> None:
         if doc_string is not None:
-            self.doc_string = doc_string
+            owner: Any = self
+            owner.doc_string = doc_string
         if metadata_props:
             self.metadata_props.update(metadata_props)
 

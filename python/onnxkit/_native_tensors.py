@@ -9,11 +9,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
-
 from onnxkit import _elements, _native, _streams
 from onnxkit._elements import Array
 from onnxkit._enums import DataType
+from onnxkit._lazy import np
 from onnxkit._metadata import HasMetadata
 from onnxkit._shape import Shape
 from onnxkit._tensors import Tensor, TensorBase, frozen_shape, one_line
@@ -48,7 +47,7 @@ def open_tensors_in(folder: Path) -> None:
             _unopened.discard(tensor)
 
 
-class _NativeTensor(_native.Tensor, HasMetadata, TensorBase):  # type: ignore[misc]
+class _NativeTensor(_native.Tensor, HasMetadata, TensorBase):
     _array: weakref.ref[Array] | None = None
 
     @property

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from onnxkit._graph import Graph
     from onnxkit._value import Value
 
+# Construction is not a renaming, so it goes past any property that a journal or a subclass adds.
+_set_name = vars(_native.Node)["name"].__set__
+
 
 class Node(_native.Node, NodeDevices, HasMetadata, Printable):
     """A call of an operator or a function.
@@ -61,7 +64,7 @@ class Node(_native.Node, NodeDevices, HasMetadata, Printable):
             attributes.values() if isinstance(attributes, Mapping) else attributes,
             count if outputs is None else tuple(outputs),
         )
-        _native.Node.name.__set__(self, name)  # type: ignore[attr-defined]
+        _set_name(self, name)
         self._init_notes(doc_string, metadata_props)
         if version is not None:
             self._version = version

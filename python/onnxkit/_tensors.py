@@ -7,12 +7,11 @@ import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-import numpy as np
-
 from onnxkit import _elements, _streams, _tensor_bridge
 from onnxkit._display import Printable
 from onnxkit._elements import Array
 from onnxkit._enums import DataType
+from onnxkit._lazy import np
 from onnxkit._metadata import HasMeta
 from onnxkit._shape import Shape
 

@@ -1,16 +1,16 @@
 #include "onnxkit/ir/unique_names.h"
 
-#include <memory_resource>
-
 #include "ir/access.h"
 #include "onnxkit/ir/traversal.h"
+#include "support/hash.h"
 
 namespace onnxkit {
 
+// Only hashes are kept, which is several times quicker. A collision skips a name that was free.
 struct UniqueNames::Table {
-  std::pmr::monotonic_buffer_resource text;
-  /// For each name that is taken, the last suffix tried with it as the base.
-  HashMap<std::string_view, uint64_t> taken;
+  HashSet<uint64_t> taken;
+  /// For each base, the last suffix tried with it.
+  HashMap<std::string, uint64_t> suffixes;
 };
 
 UniqueNames::UniqueNames() : table_(std::make_unique<Table>()) {}
@@ -18,6 +18,7 @@ UniqueNames::UniqueNames() : table_(std::make_unique<Table>()) {}
 UniqueNames::~UniqueNames() = default;
 
 void UniqueNames::reserve_value_names(Graph& graph) {
+  table_->taken.reserve(table_->taken.size() + graph.node_count() + graph.initializer_count());
   for_each_graph(graph, [&](const Graph& scope) {
     for (const Value* value : scope.inputs()) reserve(value->name());
     for (const Value* value : scope.initializers()) reserve(value->name());
@@ -37,26 +38,29 @@ void UniqueNames::reserve_value_names(Graph& graph) {
 }
 
 void UniqueNames::reserve_node_names(const Graph& graph) {
-  for_each_node(graph, [&](const Node& node) { reserve(node.name()); });
+  // Hashed first and entered afterwards, so that the table's cache misses overlap.
+  std::vector<uint64_t> hashes;
+  hashes.reserve(graph.node_count());
+  for_each_node(graph,
+                [&](const Node& node) { hashes.push_back(hash_bytes(to_bytes(node.name()))); });
+  table_->taken.reserve(table_->taken.size() + (2 * hashes.size()));
+  table_->taken.insert(hashes.begin(), hashes.end());
 }
 
 bool UniqueNames::reserve(std::string_view name) {
-  if (is_taken(name)) return false;
-  auto* copy = static_cast<char*>(table_->text.allocate(name.size(), 1));
-  name.copy(copy, name.size());
-  table_->taken.emplace(std::string_view(copy, name.size()), 0);
-  return true;
+  return !name.empty() && table_->taken.insert(hash_bytes(to_bytes(name))).second;
 }
 
 bool UniqueNames::is_taken(std::string_view name) const {
-  return name.empty() || table_->taken.contains(name);
+  return name.empty() || table_->taken.contains(hash_bytes(to_bytes(name)));
 }
 
 std::string UniqueNames::generate(std::string_view base) {
-  if (reserve(base)) return std::string(base);
-  std::string name;
+  std::string name(base);
+  if (reserve(name)) return name;
+  uint64_t& suffix = table_->suffixes[name];
   do {
-    name = std::string(base) + '_' + std::to_string(++table_->taken[base]);
+    name = std::string(base) + '_' + std::to_string(++suffix);
   } while (!reserve(name));
   return name;
 }

@@ -15,7 +15,8 @@ import onnxkit as ir
 from onnxkit.passes import common
 
 MODEL = """<ir_version: 10, opset_import: ["" : 18, "f" : 1]>
-    g (bool c, float[N] x) => (float[N] y) <float[1] w = {1}, float[1] v = {1}, string[1] s = {"a"}> {
+    g (bool c, float[N] x) => (float[N] y)
+    <float[1] w = {1}, float[1] v = {1}, string[1] s = {"a"}> {
       k = Constant <value = float[1] {2}> ()
       i = Identity (x)
       h = f.F <alpha = 0.5> (i)

@@ -5,9 +5,9 @@ import random
 from collections import Counter
 
 import onnx_ir
-from random_edits import EDITS, SkipEdit, World
 
 import onnxkit
+from random_edits import EDITS, SkipEdit, World
 
 SEEDS = int(os.environ.get("ONNXKIT_RANDOM_EDITS", "120"))
 STEPS = 100

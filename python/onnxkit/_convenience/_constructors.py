@@ -6,8 +6,6 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from onnxkit._convenience._attributes import (
     SupportedAttrTypes,
     convert_attributes,
@@ -17,6 +15,7 @@ from onnxkit._convenience._attributes import (
 from onnxkit._enums import DataType
 from onnxkit._function import Function
 from onnxkit._graph import Graph
+from onnxkit._lazy import np
 from onnxkit._native_tensors import StringTensor
 from onnxkit._node import Node
 from onnxkit._protocols import TensorProtocol

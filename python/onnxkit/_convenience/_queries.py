@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import logging
 
-import numpy as np
-
 from onnxkit._attr import Attr
 from onnxkit._function import Function
 from onnxkit._graph import Graph, GraphView
+from onnxkit._lazy import np
 from onnxkit._native_tensors import StringTensor
 from onnxkit._protocols import TensorProtocol
 from onnxkit._shape import Shape

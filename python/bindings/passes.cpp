@@ -126,7 +126,9 @@ bool fix_names(nb::handle model, nb::handle generator) {
 }
 
 bool remove_unused_nodes(nb::handle wrapper) {
-  RemoveUnusedNodesPass nodes({.include_unknown_operators = true, .drop_stale_value_info = false});
+  RemoveUnusedNodesPass nodes({.include_unknown_operators = true,
+                               .drop_stale_value_info = false,
+                               .allow_other_kernels = true});
   RemoveUnusedInitializersPass initializers({.main_graph_only = true, .keep_inputs = true});
   size_t changes = 0;
   with_model(wrapper, true, [&](Model& model) {

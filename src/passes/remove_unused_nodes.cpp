@@ -22,17 +22,20 @@ struct OptionalOutputs {
   int64_t since_opset;
   // This output and all later ones are optional.
   size_t first;
+  bool selects_kernel = false;
 };
 
 // The newest version that the table was checked against.
 constexpr int64_t kLastKnownOpset = 29;
 
 constexpr auto kOptionalOutputs = std::to_array<OptionalOutputs>({
+    {"Attention", 23, 1, true},
     {"BatchNormalization", 14, 1},
     {"Dropout", 1, 1},
     {"GRU", 3, 0},
     {"LSTM", 1, 0},
     {"LayerNormalization", 17, 1},
+    {"MaxPool", 8, 1, true},
     {"RNN", 1, 0},
     {"SoftmaxCrossEntropyLoss", 12, 1},
     {"Unique", 11, 1},
@@ -92,6 +95,13 @@ class Sweeper {
     return true;
   }
 
+  // Attention's past key and value go together with its present ones, the outputs 1 and 2.
+  bool uses_cache(const Node& node) const {
+    if (!node.op().is("Attention")) return false;
+    return node.input(4) || is_needed(*node.output(1)) ||
+           (node.outputs().size() > 2 && is_needed(*node.output(2)));
+  }
+
   bool trim_outputs(Node& node) const {
     const auto* const entry =
         std::find_if(kOptionalOutputs.begin(), kOptionalOutputs.end(),
@@ -101,12 +111,14 @@ class Sweeper {
         may_be_training(node) || !node.device_configurations().empty()) {
       return false;
     }
+    if (entry->selects_kernel && !options_.allow_other_kernels) return false;
     size_t count = node.outputs().size();
-    while (count > entry->first && !is_needed(*node.output(count - 1))) --count;
+    const size_t first = std::min(count, uses_cache(node) ? size_t{3} : entry->first);
+    while (count > first && !is_needed(*node.output(count - 1))) --count;
     bool changed = count < node.outputs().size();
     node.resize_outputs(count);
 
-    for (Value* value : node.outputs().subspan(entry->first)) {
+    for (Value* value : node.outputs().subspan(first)) {
       if (is_needed(*value) || is_omitted_output(*value)) continue;
       value->set_name("");
       value->set_type(nullptr);

@@ -149,6 +149,25 @@ def test_optimize_takes_names_and_reports_on_each_pass():
     assert not onnxkit.optimize(model).modified
 
 
+@pytest.mark.parametrize(
+    ("call", "kept"),
+    [
+        ("y, i = MaxPool<kernel_shape = [2, 2]>(x)", 1),
+        ("y, k, v, qk = Attention(x, x, x)", 1),
+        ("y, k, v, qk = Attention(x, x, x, , x, x)", 3),
+        ("a, y, v, qk = Attention(x, x, x)", 3),
+    ],
+)
+def test_outputs_that_select_a_kernel_go_only_by_the_named_pass(call, kept):
+    model = onnxkit.from_onnx_text(
+        '<ir_version: 11, opset_import: ["" : 23]> '
+        f"g (float[1, 2, 4, 4] x) => (float[?, ?, ?, ?] y) {{ {call} }}"
+    )
+    assert not onnxkit.optimize(model, passes=["remove-unused-nodes"]).modified
+    assert common.RemoveUnusedNodesPass()(model).modified
+    assert len(model.graph[0].outputs) == kept
+
+
 def test_inlining_asks_counts_and_carries_notes():
     def inline(ir):
         model = ir.from_proto(untidy())

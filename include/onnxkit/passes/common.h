@@ -143,6 +143,9 @@ struct RemoveUnusedNodesOptions {
   bool include_unknown_operators = false;
   /// Drops entries of `value_info` that describe no value or contradict an initializer's tensor.
   bool drop_stale_value_info = true;
+  /// Also drops the unread outputs of MaxPool and Attention. A runtime may then pick a faster
+  /// kernel, which rounds or treats NaN in another way.
+  bool allow_other_kernels = false;
 };
 
 /// Removes nodes that nothing reads, optional outputs that nothing reads, and trailing omitted

@@ -126,14 +126,21 @@ def bench_convert(bench: Bench) -> Iterator[Row]:
 
 
 def bench_nodes(bench: Bench) -> Iterator[Row]:
+    chain = bench.graph(200_000)
+    with bench.generate(chain) as source:
+        ours, peer = bench.race(
+            lambda: bench.convert(source), lambda: run_peer("convert", source, bench.target)
+        )
+    yield Row(f"Load and save, {chain.nodes:,} nodes", ours, "onnx_ir", peer, min_speedup=30)
+
+
+def bench_scaling(bench: Bench) -> Iterator[Row]:
+    # Each size has its runs in a row. A virtual machine hands idle memory back to its host, and
+    # getting it again can take longer than the work, which would count against the larger one only.
     small, large = bench.graph(200_000), bench.graph(2_000_000)
     with bench.generate(small) as source, bench.generate(large) as large_source:
-        ours, peer, ours_large = bench.race(
-            lambda: bench.convert(source),
-            lambda: run_peer("convert", source, bench.target),
-            lambda: bench.convert(large_source),
-        )
-    yield Row(f"Load and save, {small.nodes:,} nodes", ours, "onnx_ir", peer, min_speedup=30)
+        [ours] = bench.race(lambda: bench.convert(source))
+        [ours_large] = bench.race(lambda: bench.convert(large_source))
     # Linear, with half as much again for each node once the graph is far larger than the caches.
     linear = round(1.5 * large.nodes / small.nodes, 1)
     task = f"Load and save, {large.nodes:,} nodes"
@@ -209,6 +216,7 @@ def bench_python(bench: Bench) -> Iterator[Row]:
 GROUPS = {
     "convert": bench_convert,
     "nodes": bench_nodes,
+    "scaling": bench_scaling,
     "deduplicate": bench_deduplicate,
     "python": bench_python,
 }

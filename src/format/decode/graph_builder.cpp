@@ -114,7 +114,7 @@ void GraphBuilder::complete_node(Node& node, std::string_view bytes) {
   while (in.next()) {
     switch (in.key()) {
       case bytes_key(f::kInput):
-        node.set_input(input_index++, resolve(in.bytes()));
+        node.set_input(input_index++, resolve(in.bytes(), node));
         break;
       case bytes_key(f::kOutput):
       case bytes_key(f::kOpType):
@@ -154,8 +154,12 @@ void GraphBuilder::add_attr(Node& node, std::string_view bytes) {
   }
 }
 
-Value* GraphBuilder::resolve(std::string_view name) {
+Value* GraphBuilder::resolve(std::string_view name, const Node& reader) {
   if (name.empty()) return nullptr;
+  // Many nodes read the one before, and in a large graph each look-up misses the cache.
+  if (const Node* before = reader.previous(); before && !has_redefinitions_) {
+    if (Value* value = before->output(); value && value->name() == name) return value;
+  }
   Scope* scope = &scope_;
   for (;; scope = scope->outer) {
     if (const auto found = scope->values.find(name); found != scope->values.end())

@@ -29,7 +29,7 @@ class GraphBuilder {
  private:
   void define(Value& value);
   Value& create_value(std::string_view name);
-  Value* resolve(std::string_view name);
+  Value* resolve(std::string_view name, const Node& reader);
   void create_node(std::string_view bytes);
   void complete_node(Node& node, std::string_view bytes);
   void add_attr(Node& node, std::string_view bytes);

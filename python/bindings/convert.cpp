@@ -102,7 +102,9 @@ nb::object to_python(const Tensor* tensor) {
 }
 
 nb::object to_python(std::string_view text) {
-  return checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "surrogateescape"));
+  const auto size = static_cast<Py_ssize_t>(text.size());
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is passed.
+  return checked(PyUnicode_DecodeUTF8(text.data(), size, "surrogateescape"));
 }
 
 nb::object to_python(DataType dtype) {

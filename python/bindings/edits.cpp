@@ -53,7 +53,9 @@ void AutoNames::admit(Value& value) {
 }
 
 void AutoNames::admit(Node& node) {
-  if (!node.has_name()) node.set_name(nodes_.generate(std::string(node.op().type()) + '_'));
+  const bool is_unnamed =
+      !node.has_name() && !node.presence().was_decoded();  // Else it shows as "".
+  if (is_unnamed) node.set_name(nodes_.generate(std::string(node.op().type()) + '_'));
   nodes_.note(node.name());
   for (Value* value : node.outputs()) admit(*value);
 }

@@ -216,11 +216,12 @@ void bind_io(nb::module_& module) {
     return to_python(to_text(model));
   });
   module.def("load", [](nb::handle source, nb::handle is_text, nb::handle trusted_dirs,
-                        nb::handle allow_hard_links) {
+                        nb::handle allow_hard_links, nb::handle copy_up_to) {
     const fs::path path = as_path(source);
     LoadOptions options = deferred(std::nullopt);
     options.format = as_format(is_text);
     options.allow_hard_links = as_flag(allow_hard_links);
+    options.copy_up_to = as_count(copy_up_to);
     for (const nb::handle each : as_tuple(trusted_dirs)) {
       options.trusted_dirs.emplace_back(as_path(each));
     }

@@ -29,7 +29,7 @@ template <typename T, typename Matches>
 bool remove(std::vector<Ref<T>>& items, const Matches& matches) {
   const auto found = std::ranges::find_if(items, matches);
   if (found == items.end()) return false;
-  const Ref<T> released_last = *found;
+  const Ref<T> released_last = std::move(*found);
   items.erase(found);
   return true;
 }

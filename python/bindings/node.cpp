@@ -39,9 +39,14 @@ void init(nb::handle self, nb::handle op, nb::handle inputs, nb::handle attrs, n
 
 void define_identity(WrapperType<Node>& type) {
   type.property(
-      "name", "The name, or None.", [](Node& self) { return name_of(self); },
+      "name", "The name, or None. A node that was loaded without one has \"\".",
+      [](Node& self) {
+        return self.presence().was_decoded() ? to_python(self.name()) : name_of(self);
+      },
       [](nb::handle self, nb::handle name) {
-        set_name_of(edit<Node>(self), as_optional_text(name));
+        auto& node = edit<Node>(self);
+        set_name_of(node, as_optional_text(name));
+        if (name.is_none()) node.set_residue({{}, node.unknown_fields()});
       });
   type.property(
       "domain", "The operator's domain. The standard one is \"\".",

@@ -143,10 +143,20 @@ void dealloc_host(PyObject* self) {
   free_instance(self);
 }
 
-// The quick case of what the collector would find out. A wrapper that can be reached weakly, or
-// that has a finalizer, is cleared here just as it would be there.
+// Python code could bring back a wrapper that has a finalizer or a weak reference. Only the
+// collector can deal with that, since it runs such code before it clears anything.
+bool can_be_revived(const Wrapper& wrapper) {
+  const PyTypeObject* type = Py_TYPE(&wrapper);
+  const auto* weak_references = reinterpret_cast<PyObject* const*>(
+      reinterpret_cast<const char*>(&wrapper) + type->tp_weaklistoffset);
+  return type->tp_finalize || (type->tp_weaklistoffset != 0 && *weak_references);
+}
+
+// The quick case of what the collector would find out.
 bool free_if_dead(Host& host) {
-  const auto held_by_host_alone = [](const Wrapper* wrapper) { return Py_REFCNT(wrapper) == 1; };
+  const auto held_by_host_alone = [](const Wrapper* wrapper) {
+    return Py_REFCNT(wrapper) == 1 && !can_be_revived(*wrapper);
+  };
   const bool dead = host.group && Ownership::handles(*host.group) == 0 &&
                     std::all_of(host.wrappers.rbegin(), host.wrappers.rend(), held_by_host_alone);
   if (dead) clear_host(&host.base);

@@ -222,6 +222,9 @@ class _Table(MutableMapping[K, V]):
     def __iter__(self) -> Iterator[K]:
         return map(self._key_of, self._all())
 
+    def __reversed__(self) -> Iterator[K]:
+        return map(self._key_of, reversed(self._all()))
+
     def __len__(self) -> int:
         return len(self._all())
 

@@ -6,6 +6,7 @@ import os
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
+from typing import IO
 
 from onnxkit import _data_options, _native
 from onnxkit._data_options import ALIGN_THRESHOLD, MAX_IN_FLIGHT_BYTES, Callback, DataOptions
@@ -37,10 +38,11 @@ def load(
     *,
     trusted_dirs: Iterable[PathLike] = (),
     allow_hard_links: bool = False,
+    copy_up_to: int = 256 << 20,
 ) -> Model:
-    """Open a model. Its weights stay in their files until they are read.
+    """Open a model. External weights, and those of a large file, stay there until they are read.
 
-    Those files may then be replaced or deleted, but not written into. A data file that is missing
+    Such files may then be replaced or deleted, but not written into. A data file that is missing
     or forbidden is an error only when its bytes are needed.
 
     Args:
@@ -48,14 +50,28 @@ def load(
         format: "protobuf" or "onnxtxt". By default it follows from the extension.
         trusted_dirs: Folders, other than the model's own, that its data files may be in.
         allow_hard_links: Whether to read a data file that has other hard links.
+        copy_up_to: A file of up to this many bytes has its weights copied into memory, and can
+            then be overwritten by any means.
     """
     folders = [trusted_dirs] if isinstance(trusted_dirs, str | os.PathLike) else trusted_dirs
-    return completed(_native.load(path, _is_text(path, format), folders, allow_hard_links))
+    return completed(
+        _native.load(path, _is_text(path, format), folders, allow_hard_links, copy_up_to)
+    )
+
+
+def _write_to_open_file(model: Model, file: IO[bytes], format: str | None) -> None:
+    name = getattr(file, "name", "")
+    if _is_text(name if isinstance(name, str) else "", format):
+        file.write(_native.model_to_text(model).encode(errors="surrogateescape"))
+        return
+    content, problems = _native.encode(model)
+    log_warnings(problems)
+    file.write(content)
 
 
 def save(
     model: Model,
-    path: PathLike,
+    path: PathLike | IO[bytes],
     format: str | None = None,
     external_data: PathLike | None = None,
     size_threshold_bytes: int = 256,
@@ -74,7 +90,8 @@ def save(
 
     Args:
         model: What to save.
-        path: The file, which may be the one that the model was loaded from.
+        path: The file, which may be the one that the model was loaded from. An open binary file
+            gets the model as it is, which cannot be atomic.
         format: "protobuf" or "onnxtxt". By default it follows from the extension.
         external_data: The data file, relative to the model's folder. Without one, each tensor stays
             where it is. If the saved model could not find its data that way, or would pass 2 GiB,
@@ -91,6 +108,11 @@ def save(
         convert_attributes: Whether tensors in attributes go to the data file too. Those that are
             external already do so in any case.
     """
+    if not isinstance(path, str | bytes | os.PathLike):
+        if external_data is not None or max_shard_size_bytes is not None:
+            raise ValueError("external data needs a path to save to, not an open file")
+        _write_to_open_file(model, path, format)
+        return
     is_text = _is_text(path, format)
     if external_data is not None:
         options = _data_options.data_options(

@@ -31,7 +31,12 @@ def encode_type(type: Type, /) -> tuple[bytes, tuple[str, ...]]: ...
 def parse_model(text: str, /) -> _model.Model: ...
 def model_to_text(model: Model, /) -> str: ...
 def load(
-    path: _Path, is_text: bool, trusted_dirs: Iterable[_Path], allow_hard_links: bool, /
+    path: _Path,
+    is_text: bool,
+    trusted_dirs: Iterable[_Path],
+    allow_hard_links: bool,
+    copy_up_to: int,
+    /,
 ) -> _model.Model: ...
 def save(
     model: Model, path: _Path, is_text: bool, options: DataOptions, /

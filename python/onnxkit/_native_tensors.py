@@ -230,7 +230,7 @@ class ExternalTensor(_NativeTensor):
         self.release()
 
     def release(self) -> None:
-        """Make the next numpy() read the file anew. The tensor itself holds no data in memory."""
+        """Stop sharing memory with earlier arrays. The data file stays open as it was."""
         self._array = None
 
     def _number(self, key: str) -> int | None:

@@ -126,6 +126,48 @@ def test_a_dropped_model_is_freed_without_the_collector(live_objects):
         gc.enable()
 
 
+@pytest.mark.parametrize("by_finalizer", [True, False])
+def test_a_wrapper_that_is_brought_back_is_still_the_only_one(by_finalizer):
+    revived = []
+
+    class Phoenix(ir.Value):
+        def __del__(self):
+            revived.append(self)
+
+    model = ir.from_onnx_text(MODEL)
+    first = model.graph[0]
+    last = Phoenix() if by_finalizer else ir.Value()
+    model.graph.append(ir.Node("", "Op", [], outputs=[last]))
+    if not by_finalizer:
+        watched = weakref.ref(last)
+        weakref.finalize(first, lambda: revived.append(watched()))
+    del model, first, last
+    gc.collect()
+    [value] = revived
+    assert value.producer().outputs[0] is value if by_finalizer else value is None
+    revived.clear()
+
+
+def test_a_small_model_can_be_written_over_its_own_file(tmp_path):
+    path = tmp_path / "model.onnx"
+    path.write_bytes(EXAMPLE.read_bytes())
+    model, dependent = ir.load(path), ir.load(path, copy_up_to=0)
+    with path.open("wb") as file:
+        with pytest.raises(Exception, match="changed while"):
+            ir.to_proto(dependent)
+        ir.save(model, file)
+    assert path.read_bytes() == EXAMPLE.read_bytes()
+
+
+def test_a_node_that_was_loaded_without_a_name_has_the_empty_one():
+    graph = ir.from_onnx_text(MODEL).graph
+    graph.sort()
+    assert [node.name for node in graph] == ["", "", ""]
+    assert not ir.to_proto(graph[0]).HasField("name")
+    graph[0].name = None
+    assert graph[0].name is None
+
+
 def test_a_pass_spares_what_python_has_seen():
     model = ir.from_onnx_text(MODEL)
     dead = model.graph[0].outputs[0]

@@ -40,6 +40,10 @@ struct LoadOptions {
   /// Makes a data file that is missing, short or forbidden an error only when its bytes are needed,
   /// so that the model can still be inspected.
   bool defer_external_data = false;
+
+  /// A model file of up to this many bytes has its inline tensors copied into memory, so that the
+  /// model no longer depends on it.
+  uint64_t copy_up_to = 0;
 };
 
 /// Which tensors a saved model keeps in a data file. Strings never go there.

@@ -53,7 +53,8 @@ std::shared_ptr<const Storage> DecodeContext::storage_for(std::string_view data)
   const std::string_view all = bytes();
   const bool in_source = std::greater_equal()(data.data(), all.data()) &&
                          std::less()(data.data(), all.data() + all.size());
-  if (in_source && data.size() > kLargestCopy) {
+  const bool copies_all = mapping_ && all.size() <= options_.copy_up_to;
+  if (in_source && !copies_all && data.size() > kLargestCopy) {
     if (mapping_)
       return std::make_shared<FileStorage>(file_, data.data() - all.data(), data.size());
     if (buffer_.owner)

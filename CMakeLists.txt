@@ -40,7 +40,7 @@ set_source_files_properties(
 set_source_files_properties(src/cli/arguments.cpp src/report/json.cpp PROPERTIES
                             COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
-if(ONNXKIT_BUILD_PROGRAM AND cli_sources)
+if(ONNXKIT_BUILD_PROGRAM)
   add_executable(onnxkit_cli ${cli_sources})
   set_target_properties(onnxkit_cli PROPERTIES OUTPUT_NAME onnxkit)
   target_link_libraries(onnxkit_cli PRIVATE onnxkit)

@@ -2,6 +2,8 @@
 
 // The whole public interface. The headers of the layers can be included one by one instead.
 
+#include "onnxkit/analysis/check.h"
+#include "onnxkit/analysis/shapes.h"
 #include "onnxkit/analysis/statistics.h"
 #include "onnxkit/analysis/structure.h"
 #include "onnxkit/format/binary.h"
@@ -25,10 +27,15 @@
 #include "onnxkit/ir/type.h"
 #include "onnxkit/ir/unique_names.h"
 #include "onnxkit/ir/value.h"
+#include "onnxkit/ops/call.h"
+#include "onnxkit/ops/fact.h"
+#include "onnxkit/ops/schema.h"
+#include "onnxkit/ops/shape_context.h"
 #include "onnxkit/passes/common.h"
 #include "onnxkit/passes/optimize.h"
 #include "onnxkit/passes/pass.h"
 #include "onnxkit/passes/pass_manager.h"
+#include "onnxkit/passes/shapes.h"
 #include "onnxkit/support/annotated.h"
 #include "onnxkit/support/error.h"
 #include "onnxkit/support/limits.h"
@@ -37,6 +44,7 @@
 #include "onnxkit/support/sink.h"
 #include "onnxkit/support/span.h"
 #include "onnxkit/support/version.h"
+#include "onnxkit/symbolic/expr.h"
 #include "onnxkit/tensor/compare.h"
 #include "onnxkit/tensor/data_type.h"
 #include "onnxkit/tensor/elements.h"

@@ -3,7 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
-/// Bounds on input, set well above what real models need. Passing one throws LimitError.
+/// Bounds on input, set well above what real models need. Passing one throws LimitError, unless its
+/// comment says otherwise.
 namespace onnxkit::limits {
 
 /// Graphs inside graphs, types inside types, sequences inside sequences, and calls inside
@@ -18,5 +19,14 @@ inline constexpr uint64_t kMaxTensorElements = uint64_t{1} << 56;
 
 /// Nodes that inlining may add to a model.
 inline constexpr uint64_t kMaxInlinedNodes = 2'000'000;
+
+/// Symbols and operations in one dimension expression. A larger one is unknown.
+inline constexpr size_t kMaxExpressionSize = 256;
+
+/// Dimensions of a shape that inference follows. A longer shape is unknown.
+inline constexpr size_t kMaxInferredRank = 64;
+
+/// Elements of a tensor, and items of a sequence, that inference follows one by one.
+inline constexpr size_t kMaxTrackedElements = 128;
 
 }  // namespace onnxkit::limits

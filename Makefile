@@ -6,9 +6,9 @@
 #   make test             run the C++ and Python tests
 #   make lint             check the formatting, the lint rules and the Python types
 #   make format           format the C++ and the Python
-#   make bench            compare with cp and onnx_ir; needs 9 GB of disk (BENCH_ARGS=--help)
+#   make bench            compare with other tools; needs 9 GB of disk (BENCH_ARGS=--help)
 #   make test-sanitizers  run the tests under the address and undefined-behaviour sanitizers
-#   make test-models      optimize real models; downloads PyTorch and two Hugging Face models
+#   make test-models      optimize and infer real models; downloads PyTorch and two Hugging Face models
 
 PYTHON ?= python3
 VENV ?= .venv
@@ -87,6 +87,7 @@ test-sanitizers: $(VENV)/has-build $(VENV)/has-ccache $(VENV)/has-test
 test-models: package $(VENV)/has-hub \
              $(if $(filter $(MODELS_VENV)/%,$(MODELS_PYTHON)),$(MODELS_VENV)/has-models)
 	$(MODELS_PYTHON) tools/make_models.py --keep-existing $(MODELS_DIR)
+	$(MODELS_PYTHON) tools/make_more_models.py --keep-existing $(MODELS_DIR)
 	ONNXKIT_MODELS=$(MODELS_DIR) $(BIN)/pytest -v tests/models \
 	  --ignore tests/models/test_exporter.py
 	$(WITH_PACKAGE) $(MODELS_PYTHON) -m pytest -v tests/models/test_exporter.py

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <vector>
 
 #include "onnxkit/analysis/structure.h"
@@ -17,5 +18,8 @@ struct CheckOptions {
 /// Every problem of a model: its structure, its nodes against their schemas, its types, its shapes
 /// and its data files. It reads no weights.
 std::vector<Problem> check(const Model& model, const CheckOptions& options = {});
+
+/// A model is valid if this is 0.
+size_t count_errors(const std::vector<Problem>& problems) noexcept;
 
 }  // namespace onnxkit

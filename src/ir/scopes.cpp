@@ -2,6 +2,16 @@
 
 namespace onnxkit {
 
+bool is_copy_of(const Value& value, const Value& original) noexcept {
+  constexpr int kLongestChain = 16;  // They may form a cycle.
+  const Value* source = &value;
+  for (int i = 0; i < kLongestChain && source && source != &original; ++i) {
+    const Node* producer = source->producer();
+    source = producer && producer->op().is("Identity") ? producer->input(0) : nullptr;
+  }
+  return source == &original;
+}
+
 bool declaration_fits(const Value& value, const Tensor& tensor) {
   if (const Type* type = value.type(); type && type->kind() != TypeKind::kUnknown) {
     // Runtimes expand a sparse initializer, so it may be declared as either kind.

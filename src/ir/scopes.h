@@ -36,6 +36,13 @@ void for_each_subgraph(const Node& node, const Visit& visit) {
 /// Whether an initializer's type and shape, as far as they are declared, describe its tensor.
 bool declaration_fits(const Value& value, const Tensor& tensor);
 
+/// The nodes of a graph and its subgraphs in an order in which they can run. Empty if they are in
+/// one already, or if there is none.
+std::vector<const Node*> order_if_unsorted(const Graph& graph);
+
+/// Whether `value` is `original`, or comes from it through Identity nodes alone.
+bool is_copy_of(const Value& value, const Value& original) noexcept;
+
 /// A node of the graph or of its subgraphs that depends on itself; null if none does.
 const Node* find_cycle(const Graph& graph);
 

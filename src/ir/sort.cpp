@@ -152,6 +152,13 @@ class Dependencies {
 
 const Node* find_cycle(const Graph& graph) { return Dependencies(graph).node_on_cycle(); }
 
+std::vector<const Node*> order_if_unsorted(const Graph& graph) {
+  if (OrderCheck(graph).is_sorted(graph)) return {};
+  const Dependencies dependencies(graph);
+  if (dependencies.node_on_cycle()) return {};
+  return {dependencies.reversed_order().rbegin(), dependencies.reversed_order().rend()};
+}
+
 bool sort_topologically(Graph& graph) {
   if (OrderCheck(graph).is_sorted(graph)) return false;
 

@@ -30,7 +30,9 @@ void add_constant_rules(ShapeRuleTable& table);
 void add_elementwise_rules(ShapeRuleTable& table);
 void add_indexing_rules(ShapeRuleTable& table);
 void add_layout_rules(ShapeRuleTable& table);
+void add_reduction_rules(ShapeRuleTable& table);
 void add_reshape_rules(ShapeRuleTable& table);
 void add_sequence_rules(ShapeRuleTable& table);
+void add_slicing_rules(ShapeRuleTable& table);
 
 }  // namespace onnxkit

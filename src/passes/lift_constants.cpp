@@ -5,44 +5,22 @@
 // gives a dense tensor and the initializer would be a sparse one.
 
 #include "onnxkit/passes/common.h"
+#include "ops/arguments.h"
 #include "passes/graph_tree.h"
 #include "support/ownership.h"
 
 namespace onnxkit {
 namespace {
 
-template <typename T>
-Ref<Tensor> list_of(const std::vector<T>& values) {
-  return Tensor::from_values<T>({static_cast<int64_t>(values.size())}, values);
-}
-
-// Null unless it is one of the attributes of Constant, with a value of the right type.
 Ref<Tensor> tensor_of(const Attr& attr, bool lift_all) {
-  const auto is = [&](std::string_view name, AttrType type) {
-    return attr.name() == name && attr.type() == type && attr.has_value();
-  };
-  if (is("value", AttrType::kTensor)) {
-    // The initializer renames its tensor, which others may hold too.
-    using detail::Ownership;
-    Tensor& tensor = attr.as_tensor();
-    const bool is_shared = Ownership::count(attr) > 1 || Ownership::count(tensor) > 1;
-    return is_shared ? tensor.clone() : &tensor;
-  }
-  if (!lift_all) return nullptr;
-  if (is("value_int", AttrType::kInt)) return Tensor::from_values<int64_t>({}, {attr.as_int()});
-  if (is("value_ints", AttrType::kInts)) return list_of(attr.as_ints());
-  if (is("value_float", AttrType::kFloat)) {
-    return Tensor::from_values<float>({}, {static_cast<float>(attr.as_float())});
-  }
-  if (is("value_floats", AttrType::kFloats)) {
-    return list_of(std::vector<float>(attr.as_floats().begin(), attr.as_floats().end()));
-  }
-  if (is("value_string", AttrType::kString)) return Tensor::from_strings({}, {attr.as_string()});
-  if (is("value_strings", AttrType::kStrings)) {
-    return Tensor::from_strings({static_cast<int64_t>(attr.as_strings().size())},
-                                attr.as_strings());
-  }
-  return nullptr;
+  if (attr.type() == AttrType::kSparseTensor) return nullptr;
+  if (attr.type() != AttrType::kTensor) return lift_all ? tensor_of_constant(attr) : nullptr;
+  if (!tensor_of_constant(attr)) return nullptr;
+  // The initializer renames its tensor, which others may hold too.
+  using detail::Ownership;
+  Tensor& tensor = attr.as_tensor();
+  const bool is_shared = Ownership::count(attr) > 1 || Ownership::count(tensor) > 1;
+  return is_shared ? tensor.clone() : &tensor;
 }
 
 bool lift(Node& node, const GraphTree& tree, const LiftConstantsOptions& options) {

@@ -66,6 +66,7 @@ class OpCall {
 
   // --- Attributes. One that the node lacks has its schema's default, else `fallback`. ---
 
+  std::span<Attr* const> attrs() const noexcept { return attrs_; }
   /// Null if the node lacks it.
   const Attr* attr(std::string_view name) const noexcept;
   int64_t int_attr(std::string_view name, std::optional<int64_t> fallback = std::nullopt) const;

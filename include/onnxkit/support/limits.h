@@ -29,4 +29,8 @@ inline constexpr size_t kMaxInferredRank = 64;
 /// Elements of a tensor, and items of a sequence, that inference follows one by one.
 inline constexpr size_t kMaxTrackedElements = 128;
 
+/// Nodes that inference may visit again, in calls of functions and in trial runs of loops. Past it,
+/// their shapes are unknown.
+inline constexpr uint64_t kMaxRepeatedInferences = 1'000'000;
+
 }  // namespace onnxkit::limits

@@ -1,0 +1,142 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/call_graph.h"
+#include "analysis/inference/observer.h"
+#include "analysis/inference/operators.h"
+#include "onnxkit/analysis/shapes.h"
+#include "onnxkit/ops/shape_context.h"
+#include "ops/facts.h"
+#include "ops/size_knowledge.h"
+#include "support/hash_map.h"
+
+namespace onnxkit {
+
+/// Walks a model, applying each node's rule and keeping a fact for each value.
+class InferenceEngine {
+ public:
+  /// How a subgraph is being walked.
+  enum class Visit : uint8_t {
+    kFinal,
+    /// To see what comes out, while the inputs of a loop are not settled. It leaves no report.
+    kTrial,
+    /// It is known never to run, so a conflict in it is no fault.
+    kUnreachable,
+  };
+
+  /// See SizeKnowledge for `may_assume`.
+  InferenceEngine(const Model& model, bool may_assume);
+
+  void set_observer(std::function<void(const InferredNode&)> observer) {
+    observer_ = std::move(observer);
+  }
+
+  /// Infers the main graph.
+  void run();
+  /// Restates every fact with all that was learned by the end.
+  void apply_conditions();
+
+  /// Equal facts are one object, which lives as long as the engine.
+  const Fact& fact(const Value& value) const noexcept;
+  detail::SizeKnowledge& sizes() noexcept { return sizes_; }
+  const std::vector<ShapeConflict>& conflicts() const noexcept { return conflicts_; }
+
+  /// Their counts are all 0.
+  const std::vector<ShapeGap>& gaps() const noexcept { return gaps_; }
+  /// The position in gaps() of the reason why a value is unresolved.
+  std::optional<size_t> gap_of(const Value& value) const noexcept;
+
+  // --- For the operators that have subgraphs. ---
+
+  /// Gives the graph's first inputs these facts, and returns those of its outputs.
+  std::vector<Fact> infer_subgraph(const Graph& graph, std::vector<Fact> inputs, Visit visit);
+  /// Whether walking the same nodes again is still within the limit.
+  bool can_repeat() const noexcept;
+  /// Gives each unknown size of a tensor, and the length of a sequence, a symbol.
+  void name_unknown_sizes(Fact& fact);
+
+ private:
+  static constexpr uint32_t kNoGap = UINT32_MAX;
+
+  struct Entry {
+    const Fact* fact = nullptr;
+    uint32_t gap = kNoGap;
+  };
+
+  // The main graph, or one call of a function.
+  struct Frame {
+    OperatorTable& operators;
+    const Function* function = nullptr;
+    std::span<Attr* const> attrs;
+  };
+
+  // The lists that a node is inferred with, kept to save allocating them.
+  struct Scratch {
+    std::vector<const Fact*> inputs;
+    std::vector<Fact> outputs;
+    std::vector<const Fact*> bound;
+  };
+
+  struct FactHash {
+    size_t operator()(const Fact* fact) const noexcept { return hash_fact(*fact); }
+  };
+  struct SameFact {
+    bool operator()(const Fact* a, const Fact* b) const noexcept { return same_fact(*a, *b); }
+  };
+
+  void declare_interface();
+  void bind_initializers(const Graph& graph, size_t fed_inputs);
+  Fact declared_fact(const Value& value,
+                     Expr (detail::SizeKnowledge::*size_named)(std::string_view));
+  void infer_nodes(const Graph& graph);
+  void infer_node(const Node& node);
+  std::span<Attr* const> resolve_attrs(const Node& node, std::vector<Ref<Attr>>& owned,
+                                       std::vector<Attr*>& resolved) const;
+  void apply_rule(const Operator& op, ShapeContext& context);
+  void call_function(const Function& function, ShapeContext& context);
+  void use_declarations(ShapeContext& context, std::string reason);
+  void tidy(Fact& fact);
+  uint32_t find_gap(const Node& node, const Value& value, const ShapeContext& context,
+                    std::string_view conflict);
+  uint32_t inherited_gap(const Node& node) const;
+  uint32_t add_gap(ShapeGap gap);
+  void bind(const Value& value, Fact fact, uint32_t gap);
+  void forget_graph(const Graph& graph);
+  OperatorTable& operators_for(const Graph& root);
+
+  const Model& model_;
+  FunctionIndex functions_;
+  detail::SizeKnowledge sizes_;
+  std::function<void(const InferredNode&)> observer_;
+
+  std::deque<Fact> facts_;
+  HashSet<const Fact*, FactHash, SameFact> distinct_facts_;
+  HashMap<const Value*, Entry> entries_;
+  HashMap<const Graph*, std::unique_ptr<OperatorTable>> operator_tables_;
+  // The order to take the nodes in, for the graphs of a root that is not sorted.
+  HashMap<const Graph*, std::vector<const Node*>> orders_;
+  // The inputs of the functions being called that their callers omit.
+  HashSet<const Value*> omitted_;
+
+  std::vector<Frame> frames_;
+  std::vector<const Node*> calls_;
+  size_t depth_ = 0;
+  std::deque<Scratch> scratch_;
+  uint64_t visited_nodes_ = 0;
+  Visit visit_ = Visit::kFinal;
+  uint64_t repeated_nodes_ = 0;
+  // What an unresolved input of the subgraph or function being entered is put down to.
+  const Node* holder_ = nullptr;
+
+  std::vector<ShapeConflict> conflicts_;
+  std::vector<ShapeGap> gaps_;
+};
+
+}  // namespace onnxkit

@@ -1,0 +1,31 @@
+#include "ops/shape_rules.h"
+
+namespace onnxkit {
+
+void ShapeRuleTable::add(std::initializer_list<std::string_view> types, BuiltinShapeRule rule,
+                         std::string_view domain) {
+  for (const std::string_view type : types) rules_.emplace(OpId(domain, type), rule);
+}
+
+BuiltinShapeRule ShapeRuleTable::find(OpId op) const noexcept {
+  const auto found = rules_.find(op);
+  return found == rules_.end() ? nullptr : found->second;
+}
+
+const ShapeRuleTable& builtin_shape_rules() {
+  static const ShapeRuleTable kTable = [] {
+    ShapeRuleTable table;
+    add_constant_rules(table);
+    add_elementwise_rules(table);
+    add_indexing_rules(table);
+    add_layout_rules(table);
+    add_reduction_rules(table);
+    add_reshape_rules(table);
+    add_sequence_rules(table);
+    add_slicing_rules(table);
+    return table;
+  }();
+  return kTable;
+}
+
+}  // namespace onnxkit

@@ -58,6 +58,7 @@ constexpr auto kPasses = std::to_array<Registration>({
   {"deduplicate-hashed-initializers", Stage::kWeights, make<DeduplicateHashedInitializersPass>, "Merge equal initializers of any size"},
   {"add-initializers-to-inputs", Stage::kOnRequest, make<AddInitializersToInputsPass>, "List initializers as inputs, so that callers can override them"},
   {"remove-initializers-from-inputs", Stage::kOnRequest, make<RemoveInitializersFromInputsPass>, "Take initializers out of the inputs, which makes them constants"},
+  {"infer-shapes", Stage::kOnRequest, make<InferShapesPass>, "Infer the type and the shape of each value, and store them"},
   {"clear-metadata", Stage::kOnRequest, make<ClearMetadataPass>, "Clear doc strings, and all metadata but the model's own"},
 });
 // clang-format on
@@ -104,8 +105,10 @@ std::shared_ptr<Pass> make_pass(std::string_view name) { return find_pass(name).
 
 OptimizeResult optimize(Model& model, const OptimizeOptions& options) {
   for (const std::string& name : options.skip) find_pass(name);
+  if (options.passes) std::ranges::for_each(*options.passes, find_pass);
 
   OptimizeResult result;
+  result.changed = pin_sizes(model, options.pins) > 0;
   const auto run = [&](const std::vector<const Registration*>& chosen, size_t max_rounds) {
     std::vector<std::shared_ptr<Pass>> passes;
     for (const Registration* pass : chosen) {

@@ -9,6 +9,7 @@
 
 #include "onnxkit/ir/model.h"
 #include "onnxkit/passes/pass_manager.h"
+#include "onnxkit/passes/shapes.h"
 
 namespace onnxkit {
 
@@ -33,6 +34,8 @@ struct OptimizeOptions {
   std::optional<std::vector<std::string>> passes;
   /// Names of passes to leave out.
   std::vector<std::string> skip;
+  /// Applied before the first pass.
+  SizePins pins = {};
 };
 
 struct OptimizeResult {
@@ -42,8 +45,8 @@ struct OptimizeResult {
 
 /// Cleans a model in place, keeping its interface and its results.
 ///
-/// Throws ArgumentError for an unknown pass, before any change. Throws PassError if a pass fails or
-/// if check_structure() finds a problem in the result, which must then not be used.
+/// Throws ArgumentError for an unknown pass or a wrong pin, before any change. Throws PassError if
+/// a pass fails or if check_structure() finds a problem in the result, which must then not be used.
 OptimizeResult optimize(Model& model, const OptimizeOptions& options = {});
 
 }  // namespace onnxkit

@@ -3,6 +3,7 @@
 // The whole public interface. The headers of the layers can be included one by one instead.
 
 #include "onnxkit/analysis/check.h"
+#include "onnxkit/analysis/costs.h"
 #include "onnxkit/analysis/shapes.h"
 #include "onnxkit/analysis/statistics.h"
 #include "onnxkit/analysis/structure.h"

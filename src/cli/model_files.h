@@ -33,6 +33,7 @@ class ModelOutput {
   /// OUT, and the options for saving.
   void declare(Arguments& arguments);
 
+  bool is_given() const noexcept { return !path_.empty(); }
   /// Refuses what is sure to fail, before any long work.
   void check() const;
 

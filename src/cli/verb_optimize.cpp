@@ -1,4 +1,5 @@
 #include "cli/model_files.h"
+#include "cli/size_options.h"
 #include "cli/verb.h"
 #include "onnxkit/analysis/statistics.h"
 #include "onnxkit/passes/optimize.h"
@@ -17,6 +18,7 @@ class Optimize final : public Verb {
     arguments.repeated("--skip", "A,B", "Leave these passes out",
                        [this](const std::string& text) { append_items(options_.skip, text); });
     arguments.flag("--list-passes", list_passes_, "List the passes and do nothing else");
+    declare_pins(arguments, options_.pins);
     input_.declare(arguments);
     output_.declare(arguments);
   }

@@ -2,6 +2,7 @@
 #include <functional>
 
 #include "report/reports.h"
+#include "report/shape_report.h"
 #include "report/units.h"
 #include "support/strings.h"
 
@@ -145,13 +146,17 @@ std::vector<Table> to_tables(const ModelReport& report) {
   for (const Metadata::Entry& entry : report.model.metadata_props()) {
     metadata.add({abridge(entry.key), abridge(entry.value)});
   }
-  return {overview_table(report),
-          interface_table("Input", feedable_inputs(report.model)),
-          interface_table("Output", report.model.graph().outputs()),
-          operators,
-          types,
-          largest,
-          metadata};
+  std::vector<Table> tables{overview_table(report),
+                            interface_table("Input", feedable_inputs(report.model)),
+                            interface_table("Output", report.model.graph().outputs()),
+                            operators,
+                            types,
+                            largest,
+                            metadata};
+  if (report.costs) {
+    for (Table& table : to_tables(*report.costs)) tables.push_back(std::move(table));
+  }
+  return tables;
 }
 
 Json to_json(const ModelStatistics& statistics) {
@@ -181,7 +186,8 @@ Json to_json(const ModelReport& report) {
        {"graph", Json::object({{"name", graph.name()},
                                {"inputs", Json::array(feedable_inputs(model), value_json)},
                                {"outputs", Json::array(graph.outputs(), value_json)}})},
-       {"statistics", to_json(report.statistics)}});
+       {"statistics", to_json(report.statistics)},
+       {"costs", report.costs ? to_json(*report.costs) : Json()}});
 }
 
 }  // namespace onnxkit::report

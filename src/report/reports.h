@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "onnxkit/analysis/costs.h"
 #include "onnxkit/analysis/statistics.h"
 #include "onnxkit/format/options.h"
 #include "onnxkit/ir/model.h"
@@ -36,6 +38,7 @@ struct ModelReport {
   LoadedFile input;
   const Model& model;
   ModelStatistics statistics;
+  std::optional<ModelCosts> costs = std::nullopt;
 };
 
 std::vector<Table> to_tables(const ModelReport& report);

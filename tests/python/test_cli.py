@@ -14,7 +14,7 @@ from check_cases import evaluate
 from program import EXAMPLE, REPOSITORY
 from samples import WEIGHT_BYTES, matmul_model, save, save_external, snapshot
 
-VERBS = ["convert", "info", "optimize"]
+VERBS = ["convert", "info", "optimize", "shapes"]
 
 
 def rows(text):

@@ -1,0 +1,66 @@
+#include "cli/size_options.h"
+
+#include <limits>
+
+#include "support/strings.h"
+
+namespace onnxkit::cli {
+namespace {
+
+int64_t parse_dim_size(std::string_view text) {
+  const uint64_t size = parse_count(text);
+  if (size > uint64_t{std::numeric_limits<int64_t>::max()}) {
+    throw UsageError(quote(text) + " is too large");
+  }
+  return static_cast<int64_t>(size);
+}
+
+std::vector<int64_t> parse_input_shape(std::string_view text) {
+  std::vector<int64_t> sizes;
+  for (size_t start = 0; !text.empty() && start <= text.size();) {
+    const std::string_view item = text.substr(start, text.find(',', start) - start);
+    sizes.push_back(item == "?" || item == "-1" ? -1 : parse_dim_size(item));
+    start += item.size() + 1;
+  }
+  return sizes;
+}
+
+// The name may hold the separator, as "x:0" does, so the last one counts.
+template <typename T>
+void add_pin(std::map<std::string, T>& pins, const std::string& text, char separator,
+             std::string_view example, T (*parse)(std::string_view)) {
+  const size_t at = text.rfind(separator);
+  if (at == std::string::npos || at == 0) {
+    throw UsageError(strformat("{} is not of the form {}", quote(text), example));
+  }
+  const T value = parse(std::string_view(text).substr(at + 1));
+  const auto& [name, kept] = *pins.emplace(text.substr(0, at), value).first;
+  if (kept != value) throw UsageError(quote(name) + " is given twice, with different sizes");
+}
+
+}  // namespace
+
+void declare_pins(Arguments& arguments, SizePins& pins) {
+  arguments.section("SIZES");
+  arguments.repeated("--input-shape", "NAME:A,B", "Pin an input's shape; ? leaves an axis as it is",
+                     [&pins](const std::string& text) {
+                       add_pin(pins.input_shapes, text, ':', "x:1,3,224,224", parse_input_shape);
+                     });
+  arguments.repeated("--dim", "NAME=N", "Pin every dimension of this name",
+                     [&pins](const std::string& text) {
+                       add_pin(pins.dims, text, '=', "batch=1", parse_dim_size);
+                     });
+}
+
+Model& load_pinned(ModelInput& input, const SizePins& pins) {
+  Model& model = input.load();
+  try {
+    pin_sizes(model, pins);
+  } catch (const ArgumentError& error) {
+    throw ArgumentError(strformat("cannot pin the sizes of {}: {}",
+                                  quote(input.file().path.native()), error.what()));
+  }
+  return model;
+}
+
+}  // namespace onnxkit::cli

@@ -1,9 +1,9 @@
-"""Measure onnxkit side by side with cp and onnx_ir, and print a Markdown table. Needs Linux.
+"""Measure onnxkit side by side with other tools, and print a Markdown table. Needs Linux.
 
 The contenders take turns, with the input in the page cache and the output removed before each run.
 onnxkit's time is that of its whole process, and onnx_ir's leaves out Python's start and the
-imports. For deduplication and from Python, both times are of the step alone.
- Memory is always the whole process's.
+imports. For deduplication, for shapes and from Python, both times are of the step alone.
+Memory is always the whole process's.
 """
 
 import argparse
@@ -23,11 +23,21 @@ from pathlib import Path
 from measure import Run, measure
 from python_tasks import PASSES
 from results import Figure, Row, describe_machine, markdown
-from workloads import NODES_PER_LAYER, Chain, Untidy, all_distinct, all_equal, quarter_duplicated
+from workloads import (
+    NODES_PER_ATTENTION,
+    NODES_PER_LAYER,
+    Attention,
+    Chain,
+    Untidy,
+    all_distinct,
+    all_equal,
+    quarter_duplicated,
+)
 
 HERE = Path(__file__).resolve().parent
 DEDUPLICATION_PASS = "deduplicate-hashed-initializers"
 MAX_MEGABYTES = 100
+MIN_RESOLVED_SHARE = 0.995
 
 Contender = Callable[[], Run]
 
@@ -40,6 +50,7 @@ class Bench:
     repeats: int
     scale: float
     keep_inputs: bool
+    exports: Path
 
     def weights(self, gigabytes: int, external: bool) -> Chain:
         return Chain(max(4, round(60 * gigabytes * self.scale)), 2048, external)
@@ -48,7 +59,7 @@ class Bench:
         return Chain(max(1, round(nodes * self.scale / NODES_PER_LAYER)), 4)
 
     @contextmanager
-    def generate(self, chain: Chain | Untidy) -> Iterator[Path]:
+    def generate(self, chain: Chain | Untidy | Attention) -> Iterator[Path]:
         path = self.inputs / chain.name / "model.onnx"
         try:
             if not path.exists():
@@ -175,6 +186,35 @@ def bench_deduplicate(bench: Bench) -> Iterator[Row]:
         yield deduplicate(bench, replace(bench.weights(4, external=True), seed_of=seed_of))
 
 
+def infer_shapes(bench: Bench, source: Path) -> Run:
+    run = measure([bench.program, "shapes", source, "--json"])
+    report = json.loads(run.output)
+    if report["resolved"] < MIN_RESOLVED_SHARE * report["activations"]:
+        raise RuntimeError(f"onnxkit resolved only {report['resolved']} activations of {source}")
+    return replace(run, seconds=report["seconds"], output="")
+
+
+def bench_shapes(bench: Bench) -> Iterator[Row]:
+    llama = bench.exports / "llama_ts/model.onnx"
+    if llama.exists():
+        ours, peer = bench.race(
+            lambda: infer_shapes(bench, llama), lambda: run_peer("shapes", llama)
+        )
+        peer_name = f"ONNX Runtime {version('onnxruntime')}, symbolic"
+        yield Row("Shapes of llama_ts", ours, peer_name, peer, min_speedup=20, show_memory=False)
+    else:
+        print(f"skipping {llama}: run `make test-models`, or give --models", file=sys.stderr)
+
+    small = Attention(max(1, round(10_000 * bench.scale / NODES_PER_ATTENTION)))
+    large = Attention(10 * small.layers)
+    with bench.generate(small) as source, bench.generate(large) as large_source:
+        [ours] = bench.race(lambda: infer_shapes(bench, source))
+        [ours_large] = bench.race(lambda: infer_shapes(bench, large_source))
+    task, peer_name = f"Shapes of {large.nodes:,} nodes", f"onnxkit on {small.nodes:,}"
+    # The same allowance for the caches as in bench_scaling.
+    yield Row(task, ours_large, peer_name, ours, max_time_ratio=15, show_memory=False)
+
+
 def race_in_python(bench: Bench, task: str, source: Path) -> Callable[[str], list[Figure]]:
     """Returns what gives onnxkit's and onnx_ir's figures for one step of the task."""
 
@@ -218,6 +258,7 @@ GROUPS = {
     "nodes": bench_nodes,
     "scaling": bench_scaling,
     "deduplicate": bench_deduplicate,
+    "shapes": bench_shapes,
     "python": bench_python,
 }
 
@@ -231,6 +272,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--scale", type=float, default=1, help="a factor on every model's size")
     parser.add_argument("--dir", type=Path, default=build / "bench", help="needs 9 GB")
     parser.add_argument("--keep", action="store_true", help="reuse the inputs next time (18 GB)")
+    parser.add_argument(
+        "--models", type=Path, default=build / "models", help="what tools/make_models.py wrote"
+    )
     arguments = parser.parse_args()
     if arguments.repeats < 1 or arguments.scale <= 0:
         parser.error("--repeats and --scale must be positive")
@@ -247,7 +291,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=arguments.dir) as scratch:
         inputs = arguments.dir if arguments.keep else Path(scratch)
         target = Path(scratch, "out", "model.onnx")
-        bench = Bench(program, inputs, target, arguments.repeats, arguments.scale, arguments.keep)
+        bench = Bench(
+            program,
+            inputs,
+            target,
+            arguments.repeats,
+            arguments.scale,
+            arguments.keep,
+            arguments.models,
+        )
         for name in arguments.only or GROUPS:
             for row in GROUPS[name](bench):
                 print(*row.cells(), sep=" | ", file=sys.stderr)

@@ -4,12 +4,15 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
+from numpy.typing import ArrayLike
 from onnx import TensorProto, helper, numpy_helper
 
 NODES_PER_LAYER = 3
+NODES_PER_ATTENTION = 25
 DATA_NAME = "weights.bin"
 SMALLEST_EXTERNAL_BYTES = 1 << 16
 
@@ -158,6 +161,64 @@ class Untidy:
             helper.make_model(graph, opset_imports=opsets, ir_version=10, functions=[function]),
             path,
         )
+
+
+@dataclass(frozen=True)
+class Attention:
+    """Layers of self-attention over `batch` and `seq`, which compute their Reshape targets."""
+
+    layers: int
+
+    @property
+    def name(self) -> str:
+        return f"attention-{self.layers}"
+
+    @property
+    def nodes(self) -> int:
+        return self.layers * NODES_PER_ATTENTION
+
+    def write(self, path: Path) -> None:
+        width, heads = 8, 2
+        random = np.random.default_rng(0)
+        graph = onnx.GraphProto(name="attention")
+
+        def add(op: str, *inputs: str, **attributes: Any) -> str:
+            name = f"/{op}_{len(graph.node)}"
+            graph.node.append(helper.make_node(op, inputs, [f"{name}_out"], name, **attributes))
+            return f"{name}_out"
+
+        def constant(content: ArrayLike) -> str:
+            name = f"constant_{len(graph.initializer)}"
+            graph.initializer.append(numpy_helper.from_array(np.asarray(content), name))
+            return name
+
+        def project(value: str) -> str:
+            return add("MatMul", value, constant(random.random((width, width), np.float32)))
+
+        value = "x"
+        for _ in range(self.layers):
+            shape = add("Shape", value)
+            leading = [
+                add("Unsqueeze", add("Gather", shape, constant(axis)), constant([0]))
+                for axis in (0, 1)
+            ]
+            split = add("Concat", *leading, constant([heads, width // heads]), axis=0)
+            queries, keys, values = (
+                add("Transpose", add("Reshape", project(value), split), perm=order)
+                for order in ([0, 2, 1, 3], [0, 2, 3, 1], [0, 2, 1, 3])
+            )
+            mixed = add("MatMul", add("Softmax", add("MatMul", queries, keys)), values)
+            joined = add("Concat", *leading, constant([-1]), axis=0)
+            mixed = add("Reshape", add("Transpose", mixed, perm=[0, 2, 1, 3]), joined)
+            value = add("Add", value, project(mixed))
+            value = add("LayerNormalization", value, constant(np.ones(width, np.float32)))
+            value = add("Tanh", value)
+
+        dims: list[str | int] = ["batch", "seq", width]
+        graph.input.append(helper.make_tensor_value_info("x", TensorProto.FLOAT, dims))
+        graph.output.append(helper.make_tensor_value_info(value, TensorProto.FLOAT, dims))
+        opsets = [helper.make_opsetid("", 18)]
+        write_whole(helper.make_model(graph, opset_imports=opsets, ir_version=10), path)
 
 
 def write_whole(model: onnx.ModelProto, path: Path) -> None:

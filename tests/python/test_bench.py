@@ -9,7 +9,7 @@ import pytest
 from measure import Run, measure
 from program import REPOSITORY
 from results import Figure, Row
-from workloads import Chain, quarter_duplicated
+from workloads import Attention, Chain, quarter_duplicated
 
 pytestmark = [
     pytest.mark.release_build,
@@ -44,10 +44,17 @@ def test_the_workloads_are_valid(tmp_path, external):
     assert len({t.raw_data for t in onnx.load(tmp_path / "model.onnx").graph.initializer}) == 7
 
 
+def test_the_attention_workload_is_valid(tmp_path):
+    Attention(2).write(tmp_path / "model.onnx")
+    onnx.checker.check_model(tmp_path / "model.onnx", full_check=True)
+    assert len(onnx.load(tmp_path / "model.onnx").graph.node) == Attention(2).nodes
+
+
 def test_a_small_run(onnxkit, tmp_path):
     options = ["--program", onnxkit.path, "--dir", tmp_path, "--scale", "0.002", "--repeats", "1"]
+    options += ["--models", tmp_path]
     table = subprocess.check_output(
         [sys.executable, REPOSITORY / "bench/run.py", *options], text=True
     )
-    assert sum(line.startswith("| ") for line in table.splitlines()) == 2 + 8 + 20
+    assert sum(line.startswith("| ") for line in table.splitlines()) == 2 + 9 + 20
     assert list(tmp_path.iterdir()) == []

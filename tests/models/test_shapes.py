@@ -1,0 +1,145 @@
+"""Inferred shapes of real models, against onnxruntime. Run with `make test-models`."""
+
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import onnx
+import onnx_ir as ir
+import onnxruntime as ort
+import pytest
+from huggingface_hub import hf_hub_download
+
+from program import REPOSITORY
+
+EXPORTS = Path(os.environ.get("ONNXKIT_MODELS", REPOSITORY / "build/models"))
+BOTH_EXPORTERS = ["bert", "gpt2", "llama", "mobilenet_v3", "resnet18", "swin", "vit"]
+BOTH_EXPORTERS += ["detr", "llama_cache", "t5", "wav2vec2", "whisper"]
+NAMES = [f"{name}_{exporter}" for name in BOTH_EXPORTERS for exporter in ("ts", "dynamo")]
+NAMES += ["control_flow_ts", "lstm_gru_ts"]
+MIN_RESOLVED_SHARE = 0.995
+
+
+def graphs_of(graph):
+    yield graph
+    for node in graph.node:
+        for attribute in node.attribute:
+            if attribute.HasField("g"):
+                yield from graphs_of(attribute.g)
+
+
+def without_shapes(source):
+    model = onnx.load(source)
+    for graph in graphs_of(model.graph):
+        del graph.value_info[:]
+    return model
+
+
+def session_of(model):
+    options = ort.SessionOptions()
+    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.log_severity_level = 3
+    return ort.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+
+
+def run_everything(model, feeds):
+    """Yields, for each feed, every activation of the main graph by name."""
+    probe = onnx.ModelProto()
+    probe.CopyFrom(model)
+    names = [name for node in probe.graph.node for name in node.output if name]
+    del probe.graph.output[:]
+    probe.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
+    session = session_of(probe)
+    for feed in feeds:
+        yield dict(zip(names, session.run(names, feed), strict=True))
+
+
+class Sizes:
+    """The size of each name in one run."""
+
+    def __init__(self, report, arrays):
+        self.known = {}
+        # A name that the data sets has the size of the first axis that bears it.
+        inputs = {dim for value in report["inputs"] for dim in value["shape"]}
+        free = inputs | set(report["fresh_names"])
+        for value in report["inputs"] + report["values"]:
+            array = arrays.get(value["name"])
+            if isinstance(array, np.ndarray):
+                for dim, size in zip(value["shape"] or [], array.shape, strict=False):
+                    if isinstance(dim, str) and dim in free:
+                        self.known.setdefault(dim, size)
+        self.names = dict(self.known)
+
+    def agree(self, dims, sizes):
+        return len(dims) == len(sizes) and all(map(self.agrees, dims, sizes))
+
+    def agrees(self, dim, size):
+        if isinstance(dim, str):
+            if dim not in self.known:
+                # What is left over names a size that only a subgraph sees.
+                result = ir.SymbolicDim(dim).evaluate(self.names)
+                self.known[dim] = result if isinstance(result, int) else None
+            dim = self.known[dim]
+        return dim is None or dim == size
+
+
+def disagreements(report, arrays):
+    sizes = Sizes(report, arrays)
+    for value in report["values"]:
+        result = arrays.get(value["name"], [])  # Those in subgraphs cannot be observed.
+        for array in result if isinstance(result, list) else [result]:
+            number = onnx.helper.np_dtype_to_tensor_dtype(array.dtype)
+            if value["dtype"] not in (None, onnx.TensorProto.DataType.Name(number).lower()):
+                yield f"{value['name']}: {value['type']} is {array.dtype}"
+            if value["shape"] is not None and not sizes.agree(value["shape"], array.shape):
+                yield f"{value['name']}: {value['type']} is {array.shape} at {sizes.names}"
+            elements = value["elements"]
+            if elements is not None and not sizes.agree(elements, array.ravel().tolist()):
+                yield f"{value['name']}: {elements} is {array.tolist()} at {sizes.names}"
+
+
+@pytest.fixture
+def check(onnxkit, tmp_path):
+    def check(source, feeds, min_share=MIN_RESOLVED_SHARE):
+        model = without_shapes(source)
+        bare, stored, again = (tmp_path / f"{name}.onnx" for name in ("bare", "stored", "again"))
+        onnx.save(model, bare)
+        report = json.loads(onnxkit("shapes", bare, stored, "--json").stdout)
+        print(f"{report['resolved']} of {report['activations']} resolved")
+        assert report["conflicts"] == []
+        for feed, arrays in zip(feeds, run_everything(model, feeds), strict=True):
+            assert list(disagreements(report, feed | arrays)) == []
+
+        onnx.checker.check_model(stored, full_check=True)
+        before, after = session_of(model), session_of(onnx.load(stored))
+        for feed in feeds:
+            for want, got in zip(before.run(None, feed), after.run(None, feed), strict=True):
+                np.testing.assert_array_equal(got, want, strict=True)
+        onnxkit("shapes", stored, again)
+        assert again.read_bytes() == stored.read_bytes()
+        assert report["resolved"] >= min_share * report["activations"], report["gaps"]
+
+    return check
+
+
+def export(name):
+    feeds = [dict(np.load(EXPORTS / name / f"inputs_{index}.npz")) for index in (0, 1)]
+    return EXPORTS / name / "model.onnx", feeds
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_exported_model(check, name):
+    check(*export(name))
+
+
+def test_a_detector_whose_sizes_depend_on_the_data(check):
+    check(*export("faster_rcnn_ts"), min_share=0)
+
+
+def test_minilm_from_the_cache(check):
+    def feed(batch, length):
+        tokens = np.random.default_rng(length).integers(1000, 20000, (batch, length))
+        return {"input_ids": tokens, "attention_mask": 0 * tokens + 1, "token_type_ids": 0 * tokens}
+
+    check(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"), [feed(2, 16), feed(3, 23)])

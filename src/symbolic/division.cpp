@@ -70,11 +70,7 @@ Expr proper_quotient(const Expr& rest, int64_t divisor) {
   }
   if (std::optional<Expr> merged = merge_quotients(rest, divisor)) return *merged;
 
-  // The sign is that of the first coefficient that is not its own negative, modulo the divisor.
-  for (const detail::Term& term : ExprAccess::terms(rest)) {
-    if (term.coefficient < 0) return -floor_div(divisor - 1 - rest, divisor);
-    if (term.coefficient != divisor - term.coefficient) break;
-  }
+  if (leading_term(rest).coefficient < 0) return -floor_div(divisor - 1 - rest, divisor);
   const Bounds bounds = Prover().bounds(rest);
   if (bounds.lower != kNoLowerBound && bounds.upper != kNoUpperBound &&
       divide_down(bounds.lower, divisor) == divide_down(bounds.upper, divisor)) {
@@ -89,10 +85,13 @@ Expr divide_by_number(const Expr& a, int64_t divisor) {
   if (divisor == 1) return a;
   std::vector<detail::Term> whole;
   std::vector<detail::Term> rest;
+  std::optional<bool> ties_go_down;
   for (const detail::Term& term : ExprAccess::terms(a)) {
     int64_t quotient = divide_down(term.coefficient, divisor);
     int64_t remainder = term.coefficient % divisor + (term.coefficient % divisor < 0 ? divisor : 0);
-    if (remainder > divisor - remainder) {
+    // Half the divisor could go either way, and takes the sign of the first term that is left.
+    if (remainder != 0 && !ties_go_down) ties_go_down = term.coefficient < 0;
+    if (remainder > divisor - remainder || (remainder == divisor - remainder && *ties_go_down)) {
       remainder -= divisor;
       ++quotient;
     }

@@ -25,13 +25,13 @@ void add_operands(detail::AtomKind kind, const Expr& expr, std::vector<Expr>& op
     const detail::AtomKind wanted = terms[i].coefficient > 0 ? kind : opposite(kind);
     if (terms[i].factors.size() == 1 && terms[i].factors.front()->kind == wanted) nested = i;
   }
-  if (!nested) {
+  if (!nested || operands.size() > kMostOperands) {
     operands.push_back(expr);
     return;
   }
   const Expr rest = without_term(expr, *nested);
   for (const Expr& operand : terms[*nested].factors.front()->operands) {
-    operands.push_back(operand * terms[*nested].coefficient + rest);
+    add_operands(kind, operand * terms[*nested].coefficient + rest, operands);
   }
 }
 

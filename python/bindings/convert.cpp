@@ -18,7 +18,7 @@ constexpr auto kRegisteredNames = std::to_array<std::string_view>(
      "Model",          "Shape",        "UnknownType",  "TensorType", "SparseTensorType",
      "SequenceType",   "OptionalType", "MapType",      "OpaqueType", "TensorProtoTensor",
      "ExternalTensor", "StringTensor", "SparseTensor", "Usage",      "DataType",
-     "AttributeType",  "TensorBridge"});
+     "AttributeType",  "TensorBridge", "RuleBridge"});
 
 std::array<PyObject*, kRegisteredNames.size()> registry{};
 std::vector<const EditLock*> locks;
@@ -53,7 +53,7 @@ nb::object enum_member(Registered table, int32_t number, std::string_view what) 
 }
 
 bool fits_slot(Registered slot, PyObject* object) {
-  if (slot == Registered::kTensorBridge) return true;
+  if (slot >= Registered::kTensorBridge) return true;
   if (slot > Registered::kUsage) return PyTuple_Check(object);
   return PyType_Check(object) &&
          PyType_IsSubtype(reinterpret_cast<PyTypeObject*>(object),

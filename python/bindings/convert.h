@@ -37,6 +37,7 @@ enum class Registered : uint8_t {
   kDataType,
   kAttributeType,
   kTensorBridge,
+  kRuleBridge,
 };
 
 void register_object(std::string_view name, nb::handle object);

@@ -12,6 +12,9 @@ namespace onnxkit::python {
 /// Sets the Python error that stands for the C++ exception being handled.
 void set_python_error() noexcept;
 
+/// A class of onnxkit._errors.
+nb::object own_error(const char* name);
+
 /// Adds a type whose instances wrap a `T`.
 template <typename T>
 class WrapperType {
@@ -136,5 +139,10 @@ void bind_clone(nb::module_& module);
 void bind_devices(nb::module_& module);
 void bind_io(nb::module_& module);
 void bind_passes(nb::module_& module);
+void bind_sizes(nb::module_& module);
+void bind_schemas(nb::module_& module);
+void bind_shape_rules(nb::module_& module);
+void bind_shapes(nb::module_& module);
+void bind_check(nb::module_& module);
 
 }  // namespace onnxkit::python

@@ -2,6 +2,8 @@
 #include <cstring>
 
 #include "define.h"
+#include "foreign_tensor.h"
+#include "onnxkit/ops/call.h"
 #include "onnxkit/passes/pass.h"
 #include "onnxkit/support/error.h"
 
@@ -69,6 +71,8 @@ PyObject* type_of(nb::exception_type type) {
 
 }  // namespace
 
+nb::object own_error(const char* name) { return nb::getattr(errors_module, name); }
+
 void set_python_error() noexcept {
   try {
     throw;
@@ -76,6 +80,10 @@ void set_python_error() noexcept {
     error.restore();
   } catch (const nb::builtin_exception& error) {
     set_error(type_of(error.type()), error);
+  } catch (const UnreadableTensor& error) {
+    error.restore();
+  } catch (const ShapeError& error) {
+    set_own_error("ShapeError", error);
   } catch (const ArgumentError& error) {
     set_error(PyExc_ValueError, error);
   } catch (const IoError& error) {

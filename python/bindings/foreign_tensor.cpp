@@ -12,6 +12,7 @@ namespace onnxkit::python {
 namespace {
 
 size_t live_adapters = 0;
+thread_local size_t unreadable_scopes = 0;
 PyTypeObject* buffer_type = nullptr;
 
 nb::object bridge(const char* function) {
@@ -55,6 +56,15 @@ class ForeignStorage final : public DeferredStorage {
  private:
   std::shared_ptr<const Storage> materialize(DataType dtype) const {
     const nb::gil_scoped_acquire gil;
+    try {
+      return read_content(dtype);
+    } catch (nb::python_error& error) {
+      if (unreadable_scopes == 0 || !error.matches(PyExc_Exception)) throw;
+      throw UnreadableTensor(std::move(error));
+    }
+  }
+
+  std::shared_ptr<const Storage> read_content(DataType dtype) const {
     if (dtype == DataType::kString) {
       return std::make_shared<StringStorage>(
           as_vector(as_tuple(bridge("strings")(object_)), as_bytes));
@@ -152,6 +162,13 @@ void dealloc_buffer(PyObject* self) {
 }
 
 }  // namespace
+
+UnreadableTensor::UnreadableTensor(nb::python_error cause)
+    : Error(strformat("reading a tensor raised {}", escape(Py_TYPE(cause.value().ptr())->tp_name))),
+      cause_(std::make_shared<const nb::python_error>(std::move(cause))) {}
+
+UnreadableTensorScope::UnreadableTensorScope() noexcept { ++unreadable_scopes; }
+UnreadableTensorScope::~UnreadableTensorScope() { --unreadable_scopes; }
 
 Ref<Tensor> as_tensor(nb::handle object) {
   if (auto* native = unwrap_as<Tensor>(object.ptr())) return native;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+
+#include "onnxkit/support/error.h"
 #include "onnxkit/tensor/tensor.h"
 #include "wrappers.h"
 
@@ -9,6 +12,27 @@
 // copied across before and after native code has a use for them.
 
 namespace onnxkit::python {
+
+/// What a Python tensor raised for its content, as an Error that native code can recover from.
+class UnreadableTensor : public Error {
+ public:
+  explicit UnreadableTensor(nb::python_error cause);
+  /// Makes the original exception the current Python error.
+  void restore() const noexcept { nb::python_error(*cause_).restore(); }
+
+ private:
+  std::shared_ptr<const nb::python_error> cause_;
+};
+
+/// While it lives, a Python tensor that fails on this thread throws UnreadableTensor. Inference
+/// then goes on without its content, as it does when a data file is missing.
+class UnreadableTensorScope {
+ public:
+  UnreadableTensorScope() noexcept;
+  ~UnreadableTensorScope();
+  UnreadableTensorScope(const UnreadableTensorScope&) = delete;
+  UnreadableTensorScope& operator=(const UnreadableTensorScope&) = delete;
+};
 
 /// The tensor inside a native tensor's wrapper, else a new adapter.
 Ref<Tensor> as_tensor(nb::handle object);

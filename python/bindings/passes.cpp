@@ -1,50 +1,14 @@
-#include <exception>
-
 #include "define.h"
-#include "edits.h"
 #include "foreign_tensor.h"
-#include "native_call.h"
 #include "onnxkit/passes/common.h"
 #include "onnxkit/passes/optimize.h"
+#include "sizes.h"
+#include "with_model.h"
 
 // Each pass here has the options that make it do what its namesake in onnx_ir does.
 
 namespace onnxkit::python {
 namespace {
-
-// What Python code raised is never wrapped. Nor, if `bare`, is any other cause of a failure.
-[[noreturn]] void rethrow_cause(const PassError& error, bool bare) {
-  try {
-    std::rethrow_if_nested(error);
-  } catch (const nb::python_error&) {
-    throw;
-  } catch (const std::exception&) {
-    if (bare && !dynamic_cast<const PreconditionError*>(&error) &&
-        !dynamic_cast<const PostconditionError*>(&error))
-      throw;
-  }
-  throw;
-}
-
-void with_model(nb::handle wrapper, bool bare_errors, const std::function<void(Model&)>& work) {
-  auto& model = edit<Model>(wrapper);
-  const EditLock lock(model);
-  refresh_adapters(model);
-  try {
-    const NativeCall call(false);
-    try {
-      work(model);
-    } catch (const PassError& error) {
-      rethrow_cause(error, bare_errors);
-    }
-  } catch (...) {
-    AutoNames::invalidate_all();
-    publish_names(model);
-    throw;
-  }
-  AutoNames::invalidate_all();
-  publish_names(model);
-}
 
 bool run(nb::handle wrapper, Pass&& pass) {
   size_t changes = 0;
@@ -138,22 +102,33 @@ bool remove_unused_nodes(nb::handle wrapper) {
   return changes > 0;
 }
 
-nb::object optimize_model(nb::handle wrapper, nb::handle passes, nb::handle skip) {
+// Only a node that Python has seen can have a `version`.
+std::optional<int64_t> noted_version(const Node& node) {
+  if (!detail::Ownership::wrapper(node)) return std::nullopt;
+  const nb::object version = to_python(&node).attr("version");
+  return version.is_none() ? std::nullopt : std::optional(as_integer(version));
+}
+
+nb::object optimize_model(nb::handle wrapper, nb::handle passes, nb::handle skip, nb::handle pins) {
   OptimizeOptions options;
   if (!passes.is_none()) options.passes = as_vector(as_tuple(passes), as_text);
   options.skip = as_vector(as_tuple(skip), as_text);
+  options.pins = as_pins(pins);
   OptimizeResult result;
-  with_model(wrapper, false, [&](Model& model) { result = optimize(model, options); });
-  return nb::make_tuple(result.changed, to_tuple(result.passes, [](const PassStatistics& pass) {
-                          return nb::make_tuple(to_python(pass.name), pass.runs, pass.changes,
-                                                pass.seconds);
-                        }));
+  with_model(wrapper, false, [&](Model& model) {
+    const UnreadableTensorScope scope;
+    result = optimize(model, options);
+  });
+  const nb::object statistics = to_tuple(result.passes, [](const PassStatistics& pass) {
+    return nb::make_tuple(to_python(pass.name), pass.runs, pass.changes, pass.seconds);
+  });
+  return nb::make_tuple(result.changed, statistics);
 }
 
 }  // namespace
 
 void bind_passes(nb::module_& module) {
-  module.def("optimize", optimize_model, nb::arg(), nb::arg().none(), nb::arg());
+  module.def("optimize", optimize_model, nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
   module.def("lift_constants", lift_constants);
   module.def("inline_functions", inline_functions, nb::arg(), nb::arg().none());
   module.def("fix_names", fix_names, nb::arg(), nb::arg().none());
@@ -185,6 +160,9 @@ void bind_passes(nb::module_& module) {
   });
   module.def("fix_outputs",
              [](nb::handle model) { return run(model, FixOutputsPass({.rename_inputs = true})); });
+  module.def("add_default_attributes", [](nb::handle model) {
+    return run(model, AddDefaultAttributesPass({.opset_of = noted_version}));
+  });
   module.def("clear_metadata", [](nb::handle model) {
     return run(model, ClearMetadataPass({.nodes_and_graphs_only = true}));
   });

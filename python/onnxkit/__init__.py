@@ -11,6 +11,7 @@ from onnxkit import (
     passes,
     schemas,
     serde,
+    symbolic,
     tape,
     traversal,
 )
@@ -46,6 +47,7 @@ from onnxkit._devices import (
 from onnxkit._enums import AttributeType, DataType
 from onnxkit._function import Function
 from onnxkit._graph import Graph, GraphView
+from onnxkit._inference import InferenceResult, ShapeConflict, ShapeGap, SizeCondition, infer_shapes
 from onnxkit._io import load, save
 from onnxkit._model import Model
 from onnxkit._native_tensors import ExternalTensor, SparseTensor, StringTensor, TensorProtoTensor
@@ -69,7 +71,8 @@ from onnxkit._protocols import (
     TypeProtocol,
     ValueProtocol,
 )
-from onnxkit._shape import Shape, SymbolicDim
+from onnxkit._shape import Shape
+from onnxkit._symbolic_dim import SymbolicDim
 from onnxkit._tensors import LazyTensor, PackedTensor, Tensor
 from onnxkit._types import (
     MapType,
@@ -118,6 +121,7 @@ __all__ = [
     "GraphView",
     "GraphViewProtocol",
     "IndexToDeviceGroupMapEntry",
+    "InferenceResult",
     "Input",
     "LazyTensor",
     "MapType",
@@ -138,10 +142,13 @@ __all__ = [
     "ReferenceAttributeProtocol",
     "SequenceType",
     "Shape",
+    "ShapeConflict",
+    "ShapeGap",
     "ShapeProtocol",
     "ShardedDim",
     "ShardingSpec",
     "SimpleShardedDim",
+    "SizeCondition",
     "SparseTensor",
     "SparseTensorProtocol",
     "SparseTensorType",
@@ -160,6 +167,7 @@ __all__ = [
     "external_data",
     "from_onnx_text",
     "from_proto",
+    "infer_shapes",
     "install_as_onnx_ir",
     "load",
     "node",
@@ -169,6 +177,7 @@ __all__ = [
     "schemas",
     "serde",
     "set_value_magic_handler",
+    "symbolic",
     "tape",
     "tensor",
     "to_onnx_text",

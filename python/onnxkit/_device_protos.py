@@ -13,7 +13,7 @@ from onnxkit._devices import (
     ShardingSpec,
     SimpleShardedDim,
 )
-from onnxkit._shape import SymbolicDim
+from onnxkit._symbolic_dim import SymbolicDim
 from onnxkit._value import Value
 
 if TYPE_CHECKING:

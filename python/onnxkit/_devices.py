@@ -11,7 +11,8 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from onnxkit import _native
-from onnxkit._shape import SymbolicDim, dim_from_native, dim_to_native
+from onnxkit._shape import dim_from_native, dim_to_native
+from onnxkit._symbolic_dim import SymbolicDim
 from onnxkit._value import Value
 
 if TYPE_CHECKING:

@@ -13,6 +13,10 @@ class DataFileError(OSError, ValueError):
     """A file is too short, has changed while in use, or may not be read or replaced."""
 
 
+class ShapeError(Exception):
+    """A node cannot run with the inputs or the attributes that it has."""
+
+
 class InvariantError(Exception):
     """Something that a pass relies on or promises does not hold."""
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, overload
 
 from onnxkit import _native
 from onnxkit._device_protos import read_dim
-from onnxkit._shape import Shape, SymbolicDim
+from onnxkit._shape import Shape
+from onnxkit._symbolic_dim import SymbolicDim
 from onnxkit._types import Type, TypeAndShape
 
 if TYPE_CHECKING:

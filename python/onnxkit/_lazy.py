@@ -1,12 +1,12 @@
-"""NumPy and ml_dtypes, imported on first use.
+"""NumPy, ml_dtypes and SymPy, imported on first use.
 
-Together they take many times as long to import as this package, and work on a graph needs neither.
+They take many times as long to import as this package, and work on a graph needs none of them.
 """
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
-__all__ = ["ml_dtypes", "np"]
+__all__ = ["dim_parser", "ml_dtypes", "np", "sympy"]
 
 
 class _LazyModule:
@@ -22,8 +22,12 @@ class _LazyModule:
 
 
 ml_dtypes: Any = _LazyModule("ml_dtypes")
+sympy: Any = _LazyModule("sympy")
 
 if TYPE_CHECKING:
     import numpy as np
+
+    from onnxkit import _dim_parser as dim_parser
 else:
+    dim_parser = _LazyModule("onnxkit._dim_parser")
     np = _LazyModule("numpy")

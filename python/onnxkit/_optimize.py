@@ -38,6 +38,6 @@ def optimize(
     """
     if isinstance(passes, str) or isinstance(skip, str):
         raise TypeError("`passes` and `skip` are lists of names, not single strings")
-    modified, statistics = _native.optimize(model, passes, skip)
+    modified, statistics = _native.optimize(model, passes, skip, ([], []))[:2]
     model._bind_device_configurations()
     return OptimizeResult(model, modified, tuple(PassStatistics(*entry) for entry in statistics))

@@ -2,49 +2,12 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, SupportsInt, overload
 
 from onnxkit import _native
 from onnxkit._display import Printable
-
-
-class SymbolicDim(Printable):
-    """A dimension that is not a number: a name, or None if nothing is known. It is immutable."""
-
-    __slots__ = ("_value",)
-
-    def __init__(self, value: Any) -> None:
-        """Take a str, None or a SymPy expression."""
-        sympy = sys.modules.get("sympy")
-        if sympy is not None and isinstance(value, sympy.Expr):
-            value = str(value)
-        if value is not None and not isinstance(value, str):
-            raise TypeError(
-                f"a symbolic dimension is a str or None, not {type(value).__name__}; "
-                "a known size goes into a Shape as a plain int"
-            )
-        self._value: str | None = value
-
-    @property
-    def value(self) -> str | None:
-        """The name, or None."""
-        return self._value
-
-    def __eq__(self, other: object) -> bool:
-        name = other._value if isinstance(other, SymbolicDim) else other
-        return (name is None or isinstance(name, str)) and name == self._value
-
-    def __hash__(self) -> int:
-        return hash(self._value)
-
-    def __str__(self) -> str:
-        return str(self._value)
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({self._value!r})"
-
+from onnxkit._symbolic_dim import SymbolicDim
 
 DimLike = int | SupportsInt | SymbolicDim | str | None
 
@@ -142,6 +105,23 @@ class Shape(_native.Shape, Printable):
     def has_unknown_dim(self) -> bool:
         """Whether any dimension has neither a size nor a name."""
         return None in self._dims()
+
+    def evaluate(self, bindings: Mapping[str, int]) -> Shape:
+        """A new shape, with sizes in the place of these names."""
+        return self._map(lambda dim: dim.evaluate(bindings))
+
+    def simplify(self) -> Shape:
+        """A new shape, with each expression simplified."""
+        return self._map(SymbolicDim.simplify)
+
+    def free_symbols(self) -> frozenset[str]:
+        """The names in its dimensions."""
+        symbolic = (dim for dim in self.dims if isinstance(dim, SymbolicDim))
+        return frozenset(name for dim in symbolic for name in dim.free_symbols())
+
+    def _map(self, function: Callable[[SymbolicDim], int | SymbolicDim]) -> Shape:
+        dims = [dim if isinstance(dim, int) else function(dim) for dim in self.dims]
+        return Shape(dims, self._denotations())
 
     def _axis(self, index: int) -> int:
         return range(self.rank())[index]

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     import onnx
 
     from onnxkit._protocols import TensorProtocol
-    from onnxkit._shape import Shape, SymbolicDim
+    from onnxkit._shape import Shape
+    from onnxkit._symbolic_dim import SymbolicDim
 
 
 def log_warnings(problems: Iterable[str]) -> None:

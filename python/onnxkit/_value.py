@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 from onnxkit import _native, _printing
 from onnxkit._display import Printable
 from onnxkit._metadata import HasMetadata
-from onnxkit._shape import Shape, SymbolicDim
+from onnxkit._shape import Shape
+from onnxkit._symbolic_dim import SymbolicDim
 
 if TYPE_CHECKING:
     from onnxkit._node import Node

@@ -59,6 +59,7 @@ constexpr auto kPasses = std::to_array<Registration>({
   {"add-initializers-to-inputs", Stage::kOnRequest, make<AddInitializersToInputsPass>, "List initializers as inputs, so that callers can override them"},
   {"remove-initializers-from-inputs", Stage::kOnRequest, make<RemoveInitializersFromInputsPass>, "Take initializers out of the inputs, which makes them constants"},
   {"infer-shapes", Stage::kOnRequest, make<InferShapesPass>, "Infer the type and the shape of each value, and store them"},
+  {"add-default-attributes", Stage::kOnRequest, make<AddDefaultAttributesPass>, "State the attributes that nodes leave to their defaults"},
   {"clear-metadata", Stage::kOnRequest, make<ClearMetadataPass>, "Clear doc strings, and all metadata but the model's own"},
 });
 // clang-format on

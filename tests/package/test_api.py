@@ -19,13 +19,6 @@ import onnxkit
 EXCEPTIONS = {
     "save_safetensors is missing": "safetensors are not supported yet",
     "load takes *'trusted_dirs'*": "more keywords say which data files may be read",
-    "SymbolicDim.__*__ is missing": "dimensions have no arithmetic yet",
-    "SymbolicDim.evaluate is missing": "dimensions have no arithmetic yet",
-    "SymbolicDim.free_symbols is missing": "dimensions have no arithmetic yet",
-    "SymbolicDim.simplify is missing": "dimensions have no arithmetic yet",
-    "Shape.evaluate is missing": "dimensions have no arithmetic yet",
-    "Shape.free_symbols is missing": "dimensions have no arithmetic yet",
-    "Shape.simplify is missing": "dimensions have no arithmetic yet",
 }
 
 MODULES = [""] + [

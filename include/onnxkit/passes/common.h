@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -318,6 +319,25 @@ class RemoveInitializersFromInputsPass final : public Pass {
 
  private:
   size_t apply(Model& model) override;
+};
+
+struct AddDefaultAttributesOptions {
+  /// If set, it is asked for each node, and a version that it gives counts in place of the one that
+  /// is imported. It must not edit the model.
+  std::function<std::optional<int64_t>(const Node&)> opset_of;
+};
+
+/// Gives each node the attributes that it omits and for which its schema has a default, unless
+/// stating one would change what the node means.
+class AddDefaultAttributesPass final : public Pass {
+ public:
+  explicit AddDefaultAttributesPass(AddDefaultAttributesOptions options = {})
+      : options_(std::move(options)) {}
+  std::string name() const override { return "add-default-attributes"; }
+
+ private:
+  size_t apply(Model& model) override;
+  AddDefaultAttributesOptions options_;
 };
 
 struct ClearMetadataOptions {

@@ -35,7 +35,7 @@ def parameter(formal: OpSchema.FormalParameter) -> str:
 
 
 def attribute(attr: OpSchema.Attribute) -> str:
-    text = f"{word(attr.name)}:{int(attr.type)}"
+    text = f"{word(attr.name)}:{int(attr.type)}"  # type: ignore[call-overload]
     if attr.required:
         return f"{text}:!"
     if attr.default_value.type == onnx.AttributeProto.UNDEFINED:

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "analysis/call_graph.h"
+#include "analysis/check/rules.h"
 #include "ir/scopes.h"
 #include "onnxkit/ir/traversal.h"
 #include "support/hash_map.h"
@@ -15,6 +16,8 @@
 namespace onnxkit {
 namespace {
 
+namespace rule = checking::rule;
+using checking::make_problem;
 using NameSet = HashSet<std::string_view>;
 
 // What is known of a graph that no node holds.
@@ -50,7 +53,8 @@ class RootCheck {
   void run() {
     check_graph({&root_.graph, nullptr, nullptr});
     if (const Node* node = has_early_read_ ? find_cycle(root_.graph) : nullptr) {
-      report(strformat("there is a cycle: {} depends on its own result", describe(*node)));
+      report(rule::kCycle,
+             strformat("there is a cycle: {} depends on its own result", describe(*node)), node);
     }
   }
 
@@ -61,13 +65,13 @@ class RootCheck {
     const Attr* attr;
   };
 
-  void report(std::string message) {
+  void report(const checking::Rule& broken, std::string message, const Node* node = nullptr) {
     std::string where = root_.where;
     for (const Scope& scope : scopes_) {
       if (!scope.holder) continue;
       where += strformat(" > {} > {}", describe(*scope.holder), escape(scope.attr->name()));
     }
-    problems_.push_back({std::move(where), std::move(message)});
+    problems_.push_back(make_problem(broken, std::move(where), std::move(message), node));
   }
 
   bool is_function_body() const {
@@ -87,7 +91,7 @@ class RootCheck {
     for (size_t i = 0; i < graph.inputs().size(); ++i) {
       const Value& value = *graph.inputs()[i];
       if (value.name().empty()) {
-        report(strformat("input {} has no name", i));
+        report(rule::kUnnamedValue, strformat("input {} has no name", i));
       } else {
         define(value);
       }
@@ -99,7 +103,7 @@ class RootCheck {
     NameSet node_names;
     for (const Node* node = graph.first_node(); node; node = node->next()) {
       if (!node->name().empty() && !node_names.insert(node->name()).second) {
-        report(strformat("two nodes are named {}", quote(node->name())));
+        report(rule::kNodeName, strformat("two nodes are named {}", quote(node->name())), node);
       }
       check_node(*node);
     }
@@ -122,9 +126,11 @@ class RootCheck {
     if (scopes_.size() > 1) undo_.emplace_back(value.name(), hidden);
     if (!hidden) return;
     if (defining_graph(*hidden) == scopes_.back().graph) {
-      report(strformat("{} is defined twice", describe(value)));
+      report(rule::kNameClash, strformat("{} is defined twice", describe(value)), value.producer());
     } else if (value.producer()) {  // Inputs and initializers may hide an outer name.
-      report(strformat("{} is defined already by an enclosing graph", describe(value)));
+      report(rule::kNameClash,
+             strformat("{} is defined already by an enclosing graph", describe(value)),
+             value.producer());
     }
   }
 
@@ -132,23 +138,30 @@ class RootCheck {
     const std::string_view name = value.name();
     const Tensor* tensor = value.const_value();
     if (is_function_body()) {
-      report(strformat("a function cannot have initializers, and {} is one", quote(name)));
+      report(rule::kUnsavableInitializer,
+             strformat("a function cannot have initializers, and {} is one", quote(name)));
     } else if (!tensor) {
-      report(strformat("initializer {} has no data", quote(name)));
+      report(rule::kUnsavableInitializer, strformat("initializer {} has no data", quote(name)));
     } else if (!declaration_fits(value, *tensor)) {
-      report(strformat("initializer {} is declared as {} but holds {}", quote(name),
+      report(rule::kInitializerType,
+             strformat("initializer {} is declared as {} but holds {}", quote(name),
                        escape(to_string(value.type(), value.shape())), describe(*tensor)));
     } else if (model_.ir_version < 4 && !value.is_graph_input() && !tensor->sparse()) {
-      report(strformat("initializer {} is not an input, which IR version {} requires", quote(name),
+      report(rule::kInitializerNotInput,
+             strformat("initializer {} is not an input, which IR version {} requires", quote(name),
                        model_.ir_version));
     }
   }
 
   void check_node(const Node& node) {
-    if (node.op().type().empty()) report(strformat("{} has no operator type", describe(node)));
+    if (node.op().type().empty()) {
+      report(rule::kEmptyNode, strformat("{} has no operator type", describe(node)), &node);
+    }
     if (imported_.insert(canonical_domain(node.op().domain())).second) {
-      report(strformat("{} needs an opset import for domain {}", describe(node),
-                       quote(node.op().domain())));
+      report(rule::kOpsetImport,
+             strformat("{} needs an opset import for domain {}", describe(node),
+                       quote(node.op().domain())),
+             &node);
     }
     for (const Value* value : node.inputs()) {
       if (value) check_read(node, *value);
@@ -158,7 +171,8 @@ class RootCheck {
       if (!value->name().empty()) {
         define(*value);
       } else if (is_read(*value)) {
-        report(strformat("{} is in use but has no name", describe(*value)));
+        report(rule::kUnnamedValue, strformat("{} is in use but has no name", describe(*value)),
+               &node);
       }
     }
   }
@@ -168,29 +182,31 @@ class RootCheck {
     const Value* bound = entry == bindings_.end() ? nullptr : entry->second;
     if (bound == &value) return;
 
-    const auto report_read = [&](std::string_view fault) {
-      report(strformat("{} reads {}, {}", describe(reader), describe(value), fault));
+    const auto report_read = [&](const checking::Rule& broken, std::string_view fault) {
+      report(broken, strformat("{} reads {}, {}", describe(reader), describe(value), fault),
+             &reader);
     };
     const Graph* home = defining_graph(value);
     if (!home) {
       if (value.producer()) {
-        report_read("whose producer is in no graph");
+        report_read(rule::kOutOfScope, "whose producer is in no graph");
       } else if (!root_.outside_names || !root_.outside_names->contains(value.name())) {
-        report_read("which nothing defines");
+        report_read(bound ? rule::kNameClash : rule::kUndefinedValue, "which nothing defines");
       }
     } else if (!is_open(home)) {
       // A training graph that was built in memory may read the main graph directly.
       if (root_.outside_names && home == &root_.importer && !bound) return;
-      report_read(strformat("which belongs to {} and is out of scope", describe(*home)));
+      report_read(rule::kOutOfScope,
+                  strformat("which belongs to {} and is out of scope", describe(*home)));
     } else if (value.name().empty() || (bound && defining_graph(*bound) == home)) {
       return;  // Reported where it is defined.
     } else if (bound) {
       has_early_read_ = true;
-      report_read(
-          strformat("but here that name means a value of {}", describe(*defining_graph(*bound))));
+      report_read(rule::kNameClash, strformat("but here that name means a value of {}",
+                                              describe(*defining_graph(*bound))));
     } else {
       has_early_read_ = true;
-      report_read("which is defined only later");
+      report_read(rule::kUnsorted, "which is defined only later");
     }
   }
 
@@ -204,14 +220,23 @@ class RootCheck {
       const auto is_namesake = [&](const Attr* other) { return other->name() == attr.name(); };
       if (names ? !names->insert(attr.name()).second
                 : std::ranges::any_of(attrs.first(i), is_namesake)) {
-        report(strformat("{} has two attributes named {}", describe(node), quote(attr.name())));
+        report(rule::kRepeatedAttribute,
+               strformat("{} has two attributes named {}", describe(node), quote(attr.name())),
+               &node);
       }
       if (attr.is_reference() && !root_.is_in_function) {
-        report(strformat("attribute {} of {} refers to {}, but is not in a function",
-                         quote(attr.name()), describe(node), quote(attr.reference_target())));
+        report(rule::kAttributeReference,
+               strformat("attribute {} of {} refers to {}, but is not in a function",
+                         quote(attr.name()), describe(node), quote(attr.reference_target())),
+               &node);
       }
       for (const Graph* inner : attr.graphs()) check_graph({inner, &node, &attr});
     }
+  }
+
+  // Whether nothing defines the value, in memory or in a saved copy.
+  bool is_dangling(const Value& value) const {
+    return !value.producer() && !defining_graph(value) && !bindings_.contains(value.name());
   }
 
   void check_outputs(const Graph& graph) {
@@ -220,13 +245,15 @@ class RootCheck {
       const Graph* home = defining_graph(*value);
       if (home == &graph) {
         if (is_function_body() && !seen.insert(value).second) {
-          report(strformat("{} is listed twice as an output", describe(*value)));
+          report(rule::kOutputList, strformat("{} is listed twice as an output", describe(*value)));
         }
       } else if (scopes_.size() > 1 && (home ? is_open(home) : bindings_.contains(value->name()))) {
-        report(strformat("output {} comes from an enclosing graph, so it needs an Identity node",
+        report(rule::kOutputList,
+               strformat("output {} comes from an enclosing graph, so it needs an Identity node",
                          quote(value->name())));
       } else if (!root_.outside_names || !root_.outside_names->contains(value->name())) {
-        report(strformat("output {} is not defined here", quote(value->name())));
+        report(is_dangling(*value) ? rule::kUndefinedValue : rule::kOutOfScope,
+               strformat("output {} is not defined here", quote(value->name())));
       }
     }
   }
@@ -244,14 +271,18 @@ class RootCheck {
 void check_function(const Model& model, const Function& function, const std::string& where,
                     std::vector<Problem>& problems) {
   const Graph& body = function.body();
-  if (function.id().type().empty()) problems.push_back({where, "it has no name"});
+  if (function.id().type().empty()) {
+    problems.push_back(make_problem(rule::kFunctionDefinition, where, "it has no name"));
+  }
   RootCheck(model, {body, where, body, true}, problems).run();
 
   NameSet attr_names;
   NameSet body_names;
   for (const Ref<Attr>& attr : function.attrs()) {
     if (!attr_names.insert(attr->name()).second) {
-      problems.push_back({where, strformat("attribute {} is declared twice", quote(attr->name()))});
+      problems.push_back(
+          make_problem(rule::kFunctionDefinition, where,
+                       strformat("attribute {} is declared twice", quote(attr->name()))));
     }
     for (const Graph* graph : attr->graphs()) {
       // A default graph is read in the scope of whichever node refers to it.
@@ -290,11 +321,13 @@ std::vector<Problem> check_structure(const Model& model) {
   for (size_t i = 0; i < model.functions.size(); ++i) {
     const Function& function = *model.functions[i];
     const std::string where = "function " + quote(to_string(function.id()));
-    if (index.find(function.id()) != i) problems.push_back({where, "it is defined twice"});
+    if (index.find(function.id()) != i) {
+      problems.push_back(make_problem(rule::kFunctionDefinition, where, "it is defined twice"));
+    }
     check_function(model, function, where, problems);
   }
   if (std::string recursion = CallGraph(model, index).describe_recursion(); !recursion.empty()) {
-    problems.push_back({"functions", std::move(recursion)});
+    problems.push_back(make_problem(rule::kRecursion, "functions", std::move(recursion)));
   }
   check_training(model, problems);
   return problems;

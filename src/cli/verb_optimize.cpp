@@ -39,10 +39,21 @@ class Optimize final : public Verb {
     } catch (const Error& error) {
       return refuse(error, Status::kFailed);
     }
+    warn_of(summary.result.warnings);
     summary.after = compute_statistics(model);
     summary.output = output_.save(model, console);
     console.summarize(summary);
     return Status::kDone;
+  }
+
+  static void warn_of(const std::vector<Problem>& faults) {
+    constexpr size_t kMostShown = 5;
+    for (size_t i = 0; i < faults.size() && i < kMostShown; ++i) {
+      Console::warn("a fault of the input remains: " + to_string(faults[i]));
+    }
+    if (faults.size() <= kMostShown) return;
+    Console::warn(
+        strformat("and {} more, which `onnxkit check` lists", faults.size() - kMostShown));
   }
 
   // The passes do not know which file the model came from.

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "onnxkit/analysis/structure.h"
+#include "analysis/check/known_faults.h"
+#include "onnxkit/analysis/check.h"
 #include "onnxkit/passes/common.h"
 #include "passes/statistics.h"
 #include "support/nearest_name.h"
@@ -76,17 +77,33 @@ const Registration& find_pass(std::string_view name) {
                 nearest.empty() ? "" : strformat("; did you mean {}?", quote(nearest))));
 }
 
-void require_sound(const Model& model) {
-  const std::vector<Problem> problems = check_structure(model);
-  if (problems.empty()) return;
+// The data files are left to saving, which has to open them anyway.
+std::vector<Problem> check_graphs(const Model& model) {
+  return check(model, {.external_data = false});
+}
+
+[[noreturn]] void refuse_result(const std::vector<Problem>& problems) {
   std::string message = "the model is not valid:";
   for (size_t i = 0; i < std::min(problems.size(), kMaxQuotedProblems); ++i) {
-    message += strformat("\n  {}: {}", problems[i].where, problems[i].message);
+    message += "\n  " + to_string(problems[i]);
   }
   if (problems.size() > kMaxQuotedProblems) {
     message += strformat("\n  and {} more", problems.size() - kMaxQuotedProblems);
   }
   throw PassError(message);
+}
+
+// The errors that the input had already. Throws if there is any other.
+std::vector<Problem> inherited_errors(std::vector<Problem> problems,
+                                      const checking::KnownFaults& known) {
+  std::vector<Problem> inherited;
+  std::vector<Problem> refused;
+  for (Problem& problem : problems) {
+    if (problem.severity != Severity::kError) continue;
+    (known.excuses(problem) ? inherited : refused).push_back(std::move(problem));
+  }
+  if (!refused.empty()) refuse_result(refused);
+  return inherited;
 }
 
 }  // namespace
@@ -107,6 +124,9 @@ std::shared_ptr<Pass> make_pass(std::string_view name) { return find_pass(name).
 OptimizeResult optimize(Model& model, const OptimizeOptions& options) {
   for (const std::string& name : options.skip) find_pass(name);
   if (options.passes) std::ranges::for_each(*options.passes, find_pass);
+
+  std::vector<Problem> problems = check_graphs(model);
+  const checking::KnownFaults known(problems);
 
   OptimizeResult result;
   result.changed = pin_sizes(model, options.pins) > 0;
@@ -138,7 +158,8 @@ OptimizeResult optimize(Model& model, const OptimizeOptions& options) {
     run(passes_of(Stage::kClean), kMaxRounds);
     if (run(passes_of(Stage::kWeights), 1)) run(passes_of(Stage::kClean), kMaxRounds);
   }
-  require_sound(model);
+  if (result.changed) problems = check_graphs(model);
+  result.warnings = inherited_errors(std::move(problems), known);
   return result;
 }
 

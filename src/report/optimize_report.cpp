@@ -1,5 +1,6 @@
 #include <string>
 
+#include "report/check_report.h"
 #include "report/reports.h"
 #include "report/units.h"
 #include "support/hash_map.h"
@@ -78,6 +79,7 @@ Json to_json(const OptimizeReport& report) {
   return Json::object({{"input", to_json(report.input)},
                        {"output", to_json(report.output)},
                        {"changed", report.result.changed},
+                       {"warnings", Json::array(report.result.warnings, problem_json)},
                        {"passes", Json::array(report.result.passes, pass_statistics_json)},
                        {"before", to_json(report.before)},
                        {"after", to_json(report.after)}});

@@ -4,12 +4,11 @@
 #include "onnxkit/tensor/elements.h"
 #include "support/strings.h"
 #include "tensor/bits.h"
+#include "tensor/sparse_positions.h"
 #include "tensor/storages.h"
 
 namespace onnxkit {
-namespace {
 
-// Where each value goes in the flattened tensor, in ascending order.
 std::vector<uint64_t> flat_positions(Span<int64_t> dims, const SparseData& data) {
   std::vector<uint64_t> positions(data.values->element_count());
   if (positions.empty()) return positions;
@@ -31,6 +30,8 @@ std::vector<uint64_t> flat_positions(Span<int64_t> dims, const SparseData& data)
   }
   return positions;
 }
+
+namespace {
 
 class ScatteredStorage final : public Storage {
  public:

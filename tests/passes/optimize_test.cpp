@@ -67,9 +67,18 @@ TEST(Optimize, RefusesAnUnknownPassBeforeAnyChange) {
   EXPECT_EQ(to_text(*model), before);
 }
 
-TEST(Optimize, QuotesOnlyTheFirstProblemsOfABrokenModel) {
-  const Ref<Model> model = model_of("g () => (y) { y = Sum(a, b, c, d, e, f, h) }");
-  EXPECT_THAT(message_of<PassError>([&] { optimize(*model); }),
+TEST(Optimize, WarnsOfAFaultThatTheInputHad) {
+  const Ref<Model> model = model_of(R"(g (float x) => (float y) {
+    dead = Rellu(x)  i = Identity(nowhere)  y = Add(x, i) })");
+  const OptimizeResult result = optimize(*model);
+  ASSERT_EQ(result.warnings.size(), 1U);
+  EXPECT_EQ(result.warnings[0].rule, "undefined-value");
+}
+
+TEST(Optimize, RefusesWhatCannotBeSavedAndQuotesOnlyTheFirstProblems) {
+  const Ref<Model> model = model_of(R"(g (float x) => (float x) {
+    a, b, c, d, e, f, h = Split(x)  a, b, c, d, e, f, h = Split(x) })");
+  EXPECT_THAT(message_of<PassError>([&] { optimize(*model, {{{"lift-constants"}}, {}}); }),
               testing::AllOf(HasSubstr("value 'e'"), testing::Not(HasSubstr("value 'f'")),
                              EndsWith("and 2 more")));
 }

@@ -14,7 +14,7 @@ from check_cases import evaluate
 from program import EXAMPLE, REPOSITORY
 from samples import WEIGHT_BYTES, matmul_model, save, save_external, snapshot
 
-VERBS = ["convert", "info", "optimize", "shapes"]
+VERBS = ["check", "convert", "info", "optimize", "shapes"]
 
 
 def rows(text):
@@ -259,13 +259,17 @@ class TestOptimize:
 
     @pytest.mark.parametrize(
         ("body", "cause"),
-        [("y = Add (x, ghost)", "'ghost'"), ("a = Relu (y) y = Add (x, a)", "cycle")],
+        [
+            ("a = Relu (x) a = Neg (x) y = Abs (a)", "'a' is defined twice"),
+            ("a = Relu (y) y = Add (x, a)", "cycle"),
+        ],
     )
     def test_an_invalid_model_is_not_written(self, onnxkit, tmp_path, body, cause):
         save_text(f"main (float[2] x) => (float[2] y) {{ {body} }}", tmp_path / "in.onnx")
         (tmp_path / "out.onnx").write_bytes(b"the older model")
         before = snapshot(tmp_path)
-        done = onnxkit("optimize", "in.onnx", "out.onnx", status=1, cwd=tmp_path)
+        skip = ["--skip", "fix-names,remove-unused-nodes"]  # Either would repair a repeated name.
+        done = onnxkit("optimize", "in.onnx", "out.onnx", *skip, status=1, cwd=tmp_path)
         assert "'in.onnx'" in done.stderr and cause in done.stderr
         assert snapshot(tmp_path) == before
         onnxkit("info", tmp_path / "in.onnx")  # It can still be looked at.

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "onnxkit/analysis/problem.h"
 #include "onnxkit/ir/model.h"
 #include "onnxkit/passes/pass_manager.h"
 #include "onnxkit/passes/shapes.h"
@@ -41,12 +42,15 @@ struct OptimizeOptions {
 struct OptimizeResult {
   std::vector<PassStatistics> passes;
   bool changed = false;
+  /// The errors that check() finds in the result, and that the input had already.
+  std::vector<Problem> warnings;
 };
 
 /// Cleans a model in place, keeping its interface and its results.
 ///
 /// Throws ArgumentError for an unknown pass or a wrong pin, before any change. Throws PassError if
-/// a pass fails or if check_structure() finds a problem in the result, which must then not be used.
+/// a pass fails, or if check() finds an error in the result that the input did not have or that
+/// cannot be saved faithfully. The model must then not be used.
 OptimizeResult optimize(Model& model, const OptimizeOptions& options = {});
 
 }  // namespace onnxkit

@@ -35,7 +35,10 @@ bool contradicts_its_tensor(const Value& initializer) {
 class ShapeStore {
  public:
   ShapeStore(const Graph& main_graph, const ShapeAnalysis& analysis)
-      : main_graph_(main_graph), analysis_(analysis), write_(main_graph) {}
+      : main_graph_(main_graph),
+        analysis_(analysis),
+        write_(main_graph),
+        fresh_names_(analysis.fresh_names().begin(), analysis.fresh_names().end()) {}
 
   size_t store(const Graph& graph) {
     size_t changes = 0;
@@ -77,7 +80,9 @@ class ShapeStore {
   bool store_shape(Value& value, const Dims& sizes, bool is_interface) {
     std::vector<Dim> dims;
     dims.reserve(sizes.size());
-    for (const Expr& size : sizes) dims.push_back(write_(size));
+    for (const Expr& size : sizes) {
+      dims.push_back(is_interface && has_fresh_name(size) ? Dim() : write_(size));
+    }
 
     const Shape* declared = value.shape();
     if (!declared || declared->rank() != dims.size()) {
@@ -97,9 +102,16 @@ class ShapeStore {
     return true;
   }
 
+  // Such a name changes with the graph, so it does not belong in the model's interface.
+  bool has_fresh_name(const Expr& size) const {
+    return std::ranges::any_of(
+        size.symbols(), [&](const std::string& name) { return fresh_names_.contains(name); });
+  }
+
   const Graph& main_graph_;
   const ShapeAnalysis& analysis_;
   DimWriter write_;
+  HashSet<std::string> fresh_names_;
 };
 
 }  // namespace

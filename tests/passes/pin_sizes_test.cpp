@@ -59,7 +59,8 @@ TEST(PinSizes, LeavesASharedShapeAlone) {
 
 TEST(PinSizes, RefusesWhatContradicts) {
   constexpr std::string_view kModel =
-      R"(g (float[n,3] image, float[n,"n - 2"] z, float[k] w = {1, 2}, u) => () {})";
+      R"(g (float[n,3] image, float[n,"n - 2"] z, float[k] w, u) => ()
+         <float[2] w = {1, 2}> {})";
   EXPECT_THAT(refusal(kModel, {.input_shapes = {{"imgae", {2, 3}}}}), HasSubstr("mean 'image'?"));
   EXPECT_THAT(refusal(kModel, {.input_shapes = {{"image", {2, 4}}}}), HasSubstr("axis 1 cannot"));
   EXPECT_THAT(refusal(kModel, {.input_shapes = {{"image", {2, 3}}}, .dims = {{"n", 5}}}),

@@ -66,10 +66,11 @@ TEST(StoreShapes, KeepsTheRankOfALoopsCounter) {
   EXPECT_EQ(to_string(*value_named(*model, "s").shape()), "[n]");
 }
 
-TEST(StoreShapes, GivesNamesThatTheDataSetsOnce) {
+TEST(StoreShapes, KeepsMadeUpNamesOutOfTheInterface) {
   const Ref<Model> model = model_of("g (float[n] x) => (y) { a = NonZero(x)  y = Neg(a) }");
   InferShapesPass().run(*model);
-  EXPECT_TRUE(value_named(*model, "y").shape()->dim(1).is_name());
+  EXPECT_TRUE(value_named(*model, "a").shape()->dim(1).is_name());
+  EXPECT_EQ(to_string(*value_named(*model, "y").shape()), "[1,?]");
   expect_no_change(InferShapesPass(), *model);
 }
 

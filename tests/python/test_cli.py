@@ -124,7 +124,7 @@ class TestInfo:
         assert table["Parameters"] == ["4,096 (16.0 KiB)"]
         assert table["External data"] == ["16.0 KiB"]
         assert table["x"] == table["y"] == ["float[N,64]"]
-        assert table["MatMul"] == ["1"]
+        assert re.findall(r"^MatMul +(.+)", done.stdout, re.MULTILINE) == ["1", "4096*N"]
         assert table["w"] == ["float[64,64]", "16.0 KiB"]
 
     def test_counts_through_subgraphs_and_functions(self, onnxkit, tmp_path):

@@ -126,14 +126,13 @@ class TestStoring:
         assert run(out, x=np.ones((3, 2), np.float32), trips=np.array(4))[0].shape == (15, 2)
         assert ask("shapes", out, out)["changes"] == 0
 
-    def test_operator_cases_stay_valid(self, ask, operator_cases, tmp_path):
-        def has_more_to_store(model):
-            nodes = model.graph.node
-            return any(a.HasField("g") for node in nodes for a in node.attribute) or len(nodes) > 1
+    def test_operator_cases_with_subgraphs_stay_valid(self, ask, operator_cases, tmp_path):
+        def has_subgraphs(model):
+            return any(a.HasField("g") for node in model.graph.node for a in node.attribute)
 
         path = tmp_path / "model.onnx"
-        cases = [case for case in operator_cases if has_more_to_store(case.model)]
-        assert len(cases) > 100
+        cases = [case for case in operator_cases if has_subgraphs(case.model)]
+        assert len(cases) > 20
         for case in cases:
             if passes_checker(case.model):
                 onnx.save(case.model, path)

@@ -42,6 +42,8 @@ set_source_files_properties(src/cli/arguments.cpp src/report/json.cpp PROPERTIES
 
 if(ONNXKIT_BUILD_PROGRAM)
   add_executable(onnxkit_cli ${cli_sources})
+  # GCC takes its operator delete for a mismatch once it can inline it.
+  set_source_files_properties(src/cli/heap.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   set_target_properties(onnxkit_cli PROPERTIES OUTPUT_NAME onnxkit)
   target_link_libraries(onnxkit_cli PRIVATE onnxkit)
   onnxkit_configure_target(onnxkit_cli)

@@ -1,3 +1,4 @@
+#include "check.h"
 #include "define.h"
 #include "foreign_tensor.h"
 #include "onnxkit/passes/common.h"
@@ -122,7 +123,7 @@ nb::object optimize_model(nb::handle wrapper, nb::handle passes, nb::handle skip
   const nb::object statistics = to_tuple(result.passes, [](const PassStatistics& pass) {
     return nb::make_tuple(to_python(pass.name), pass.runs, pass.changes, pass.seconds);
   });
-  return nb::make_tuple(result.changed, statistics);
+  return nb::make_tuple(result.changed, statistics, to_tuple(result.warnings, problem_to_python));
 }
 
 }  // namespace

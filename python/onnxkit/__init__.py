@@ -34,6 +34,7 @@ from onnxkit._attr import (
     AttrTypeProtos,
     RefAttr,
 )
+from onnxkit._check import CheckResult, Problem, check
 from onnxkit._containers import OperatorIdentifier
 from onnxkit._convenience._constructors import node, tensor, val
 from onnxkit._devices import (
@@ -111,6 +112,7 @@ __all__ = [
     "AttrTypeProtos",
     "AttributeProtocol",
     "AttributeType",
+    "CheckResult",
     "DLPackCompatible",
     "DataType",
     "ExternalTensor",
@@ -138,6 +140,7 @@ __all__ = [
     "OptionalType",
     "PackedTensor",
     "PassStatistics",
+    "Problem",
     "RefAttr",
     "ReferenceAttributeProtocol",
     "SequenceType",
@@ -163,6 +166,7 @@ __all__ = [
     "TypeProtocol",
     "Value",
     "ValueProtocol",
+    "check",
     "convenience",
     "external_data",
     "from_onnx_text",

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Mapping
 from onnxkit import _native
 from onnxkit._model import Model
 from onnxkit._node import Node
+from onnxkit._symbolic_dim import SymbolicDim
 from onnxkit._value import Value
 
-InputShapes = Mapping[str, Iterable[int | None]]
+InputShapes = Mapping[str, Iterable[int | SymbolicDim | None]]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -66,14 +67,19 @@ class InferenceResult:
     fresh_names: tuple[str, ...]
 
 
+def _pin(size: int | SymbolicDim | None) -> int:
+    if not isinstance(size, SymbolicDim):
+        return -1 if size is None else size
+    if size.value is not None:
+        raise TypeError(f"a size is pinned to a number, not to {size.value!r}")
+    return -1
+
+
 def pins_to_native(
     input_shapes: InputShapes | None, dims: Mapping[str, int] | None
 ) -> _native._Pins:
     """The sizes in the form that native code takes."""
-    shapes = [
-        (name, [-1 if size is None else size for size in shape])
-        for name, shape in dict(input_shapes or {}).items()
-    ]
+    shapes = [(name, list(map(_pin, shape))) for name, shape in dict(input_shapes or {}).items()]
     return shapes, list(dict(dims or {}).items())
 
 

@@ -376,6 +376,8 @@ def register_operator(
     Raises:
         ValueError: ONNX defines the operator, or the signature contradicts itself.
     """
+    if not isinstance(signature, OpSignature):
+        raise TypeError(f"expected an OpSignature, but got {type(signature).__name__}")
     if shape_rule is not None and not callable(shape_rule):
         raise TypeError(f"a shape rule is a function, not {type(shape_rule).__name__}")
     op = _identifier(signature.domain, signature.name, signature.overload)

@@ -136,6 +136,8 @@ class Monkey:
             [
                 lambda: self.rng.choice(PASSES)()(self.model),
                 lambda: ir.optimize(self.model),
+                lambda: ir.check(self.model),
+                lambda: ir.infer_shapes(self.model),
                 lambda: ir.to_onnx_text(self.model),
                 lambda: ir.to_proto(self.any()),
                 self.model.clone,

@@ -48,6 +48,13 @@ DIFFERENT = {
     "CommonSubexpressionEliminationPass": ["duplicate_outputs"],
     # onnx_ir adds `training_mode = 0`, which is the default.
     "RemoveUnusedNodesPass": ["batchnorm_grouped_conv_transpose", "batchnorm_shared_weights"],
+    # onnx_ir takes the default of an input for a constant, gives shapes in a branch that cannot
+    # run, and says that a sequence to which a loop adds vectors holds only scalars.
+    "ShapeInferencePass": [
+        "fold_overridable_initializer",
+        "test_affine_grid_3d_*",
+        "test_loop1[36]_seq*",
+    ],
 }
 
 
@@ -88,10 +95,25 @@ def run_both(name, proto):
     for ir in (onnxkit, onnx_ir):
         model = ir.from_proto(onnx.load_from_string(proto.SerializeToString()))
         result = getattr(ir.passes.common, name)()(model)
-        shapes = name == "ShapeInferencePass" and [
-            (str(v.type), str(v.shape)) for node in model.graph.all_nodes() for v in node.outputs
-        ]
-        yield outline(result.model), shapes
+        yield result.model
+
+
+def facts(model):
+    """The types, the ranks and the sizes that are numbers. The names made up for others differ."""
+    found = set()
+    for number, value in enumerate(v for node in model.graph.all_nodes() for v in node.outputs):
+        if value.type is not None:
+            found.add((number, "type", str(value.type)))
+        if value.shape is not None:
+            found.add((number, "rank", len(value.shape)))
+            found.update((number, i, n) for i, n in enumerate(value.shape) if isinstance(n, int))
+    return found
+
+
+def agree(name, proto):
+    ours, theirs = run_both(name, proto)
+    knows_as_much = name != "ShapeInferencePass" or facts(ours) >= facts(theirs)
+    return knows_as_much and outline(ours) == outline(theirs)
 
 
 @pytest.fixture(scope="module")
@@ -109,8 +131,7 @@ def models():
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_pass_gives_the_graph_that_onnx_ir_does(name, models):
-    results = {title: tuple(run_both(name, proto)) for title, proto in models.items()}
-    different = {title for title, (ours, theirs) in results.items() if ours != theirs}
+    different = {title for title, proto in models.items() if not agree(name, proto)}
     known = [set(fnmatch.filter(different, pattern)) for pattern in DIFFERENT.get(name, ())]
     assert all(known) and different == set().union(*known)
 

@@ -140,6 +140,7 @@ def test_a_tensor_that_cannot_be_read_leaves_a_gap():
         "g (float[n, 3] x) => (float[3, n] y) { a = Relu(x) y = Transpose(a) }",
         "g (float[?] x) => (float[k] y) <float[m] a> { a = Relu(x) y = Neg(a) }",
         "g (float[2] x) => (float[5] y) <float[5] a> { a = local.Op(x) b = Neg(a) y = Neg(b) }",
+        "g (float[6] x, int64[?] s) => (float[6] x) <float[2, 3] a> { a = Reshape(x, s) }",
         "g (float[2] x) => (float[2] y) { s = SequenceConstruct(x, x) y = Neg(x) }",
         "g (float[2] x, float[3] z) => (float[2] y) { a = Relu(x) y = Add(a, z) }",
     ],

@@ -52,6 +52,22 @@ void name_sizes_after_data(Fact& fact, ShapeContext& context, std::string_view h
   for (Expr& size : *fact.shape) size = size.is_unknown() ? context.fresh_size(hint) : size;
 }
 
+// After a subgraph that may not run. The model need not fail at sizes that break its conditions, so
+// they count as assumed.
+void leave_optional_subgraph(detail::SizeKnowledge& sizes, const Mark& start, const Node& holder) {
+  const auto inner = std::span(sizes.conditions()).subspan(start.conditions);
+  const std::vector conditions(inner.begin(), inner.end());
+  Mark keeping_symbols = sizes.mark();
+  keeping_symbols.conditions = start.conditions;
+  sizes.undo(keeping_symbols);
+  sizes.leave(start);
+  for (const auto& condition : conditions) {
+    sizes.set_node(condition.node);
+    sizes.record(condition.text, true);
+  }
+  sizes.set_node(&holder);
+}
+
 void if_rule(InferenceEngine& engine, ShapeContext& context) {
   const std::optional<int64_t> condition = context.scalar(0).number();
   std::array<std::vector<Fact>, 2> results;
@@ -65,7 +81,7 @@ void if_rule(InferenceEngine& engine, ShapeContext& context) {
     const Mark mark = engine.sizes().mark();
     results[is_then ? 0 : 1] = engine.infer_subgraph(
         *branch, {}, condition && !is_taken ? Visit::kUnreachable : Visit::kFinal);
-    if (!is_taken) engine.sizes().leave(mark);
+    if (!is_taken) leave_optional_subgraph(engine.sizes(), mark, context.node());
   }
 
   context.explain("its branches give different ranks, or shapes that are not known");
@@ -103,9 +119,11 @@ class Recurrence {
   std::vector<Fact> trailing;
   // Whether the first input is the number of the iteration.
   bool counts_iterations = false;
+  // Whether a run fails if a carried value changes its shape.
+  bool keeps_shapes = false;
 
   // Finds what holds for the carried values in every iteration, and infers the body with that.
-  void solve(Visit visit) {
+  void solve(Visit visit, const Node& holder) {
     for (size_t trial = 0; !carried_.empty(); ++trial) {
       if (trial == kMostTrials || !engine_.can_repeat()) {
         std::ranges::transform(carried_, carried_.begin(), type_only);
@@ -117,7 +135,7 @@ class Recurrence {
       if (!has_changed) break;
     }
     run(visit);
-    engine_.sizes().leave(mark_);
+    leave_optional_subgraph(engine_.sizes(), mark_, holder);
     for (size_t i = 0; i < carried_.size(); ++i) {
       const Fact& after = results_[first_output_ + i];
       if (!may_have_same_type(Fact::tensor(initial_[i].dtype), Fact::tensor(after.dtype))) {
@@ -169,12 +187,20 @@ class Recurrence {
     results_ = engine_.infer_subgraph(body_, std::move(inputs), visit);
   }
 
+  bool may_have_same_shape(const Fact& a, const Fact& b) const {
+    const auto may_be_equal = [&](const Expr& x, const Expr& y) {
+      return !engine_.sizes().constraints().proves_different(x, y);
+    };
+    return a.shape && b.shape && std::ranges::equal(*a.shape, *b.shape, may_be_equal);
+  }
+
   bool widen() {
     bool has_changed = false;
     for (size_t i = 0; i < carried_.size(); ++i) {
       const Fact after = result(first_output_ + i);
       Fact wider = may_have_same_type(carried_[i], after) ? either(carried_[i], after)
                                                           : type_only(carried_[i]);
+      if (keeps_shapes && may_have_same_shape(carried_[i], after)) wider.shape = carried_[i].shape;
       has_changed |= !same_fact(wider, carried_[i]);
       carried_[i] = std::move(wider);
     }
@@ -228,7 +254,7 @@ void loop_rule(InferenceEngine& engine, ShapeContext& context) {
                   loop_control(DataType::kBool, *body->inputs()[1])};
   if (context.has_input(1)) loop.leading[1].values = Dims{1};
   loop.counts_iterations = true;
-  loop.solve(limit == 0 ? Visit::kUnreachable : Visit::kFinal);
+  loop.solve(limit == 0 ? Visit::kUnreachable : Visit::kFinal, context.node());
 
   const Fact goes_on = loop.result(0);
   const bool passes_condition_on =
@@ -291,7 +317,8 @@ void scan_rule(InferenceEngine& engine, ShapeContext& context) {
   const auto middle = inputs.begin() + static_cast<std::ptrdiff_t>(states);
   Recurrence scan(engine, *body, {inputs.begin(), middle}, 0);
   scan.trailing.assign(middle, inputs.end());
-  scan.solve(Visit::kFinal);
+  scan.keeps_shapes = true;
+  scan.solve(Visit::kFinal, context.node());
 
   context.explain("the rank or a size of what it gives differs between iterations");
   const size_t count = context.output_count();
@@ -313,7 +340,7 @@ void sequence_map_rule(InferenceEngine& engine, ShapeContext& context) {
   for (const Fact& input : input_facts(context, 0, context.input_count())) {
     map.trailing.push_back(has_kind(input, TypeKind::kSequence) ? item_of(input) : input);
   }
-  map.solve(Visit::kFinal);
+  map.solve(Visit::kFinal, context.node());
   for (size_t i = 0; i < context.output_count(); ++i) {
     context.output(i) = sequence_like(map.result(i), context.input(0).length);
   }

@@ -108,9 +108,18 @@ void causal_conv_rule(ShapeContext& context) {
   context.output(1).shape = state;
 }
 
+/// Nothing if no attribute lists a value for each axis.
+std::optional<size_t> stated_spatial_rank(const OpCall& call) {
+  for (const std::string_view name : {"strides", "dilations", "pads"}) {
+    const auto* values = call.ints_attr(name);
+    if (values && !values->empty()) return values->size() / (name == "pads" ? 2 : 1);
+  }
+  return std::nullopt;
+}
+
 void col2im_rule(ShapeContext& context) {
   const Dims columns = context.shape_of_rank(0, 3);
-  auto image = sizes_operand(context, 1, "image_shape");
+  auto image = sizes_operand(context, 1, "image_shape", stated_spatial_rank(context));
   const auto block =
       sizes_operand(context, 2, "block_shape", image ? std::optional(image->size()) : std::nullopt);
   if (!block) return;

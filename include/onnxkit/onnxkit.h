@@ -36,6 +36,8 @@
 #include "onnxkit/passes/optimize.h"
 #include "onnxkit/passes/pass.h"
 #include "onnxkit/passes/pass_manager.h"
+#include "onnxkit/passes/rewrite.h"
+#include "onnxkit/passes/rewriter.h"
 #include "onnxkit/passes/shapes.h"
 #include "onnxkit/support/annotated.h"
 #include "onnxkit/support/error.h"

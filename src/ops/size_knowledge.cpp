@@ -11,7 +11,6 @@ namespace onnxkit::detail {
 namespace {
 
 constexpr size_t kMostBroadcastOperands = 6;
-constexpr size_t kMostDoubts = 256;
 
 std::string shown(const Expr& expr) { return expr.is_resolved() ? escape(to_string(expr)) : "?"; }
 
@@ -118,13 +117,22 @@ void SizeKnowledge::require_multiple(const Expr& a, const Expr& divisor, const E
   record(strformat("{} is a multiple of {}", to_string(a), to_string(divisor)));
 }
 
-bool SizeKnowledge::assume_at_least(const Expr& a, const Expr& least) {
+bool SizeKnowledge::finds_at_least(const Expr& a, const Expr& least) {
   if (proves_at_least(a, least)) return true;
+  if (!zero_test_) return false;
+  for (const std::string& name : simplify(a - least).symbols()) {
+    const Expr size = Expr::symbol(name);
+    if (proves_at_least(size, 1) || !zero_test_(name)) continue;
+    note_at_least(size, 1);
+    if (proves_at_least(a, least)) return true;
+  }
+  return false;
+}
+
+bool SizeKnowledge::assume_at_least(const Expr& a, const Expr& least) {
+  if (finds_at_least(a, least)) return true;
   const Expr doubt = simplify(a - least);
   if (doubt.is_unknown() || proves_at_least(-1, doubt)) return false;
-  if (doubts_.size() < kMostDoubts && std::ranges::count(doubts_, doubt) == 0) {
-    doubts_.push_back(doubt);
-  }
   if (may_assume_) record(constraints_.add_at_least(a, least), true);
   return may_assume_;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -69,6 +70,11 @@ class SizeKnowledge {
   /// Records a requirement that nothing can be learned from.
   void record(std::string text, bool is_assumed = false);
 
+  /// Sets what tells whether the model is sure to fail when the size of that name is 0.
+  void set_zero_test(std::function<bool(std::string_view)> test) { zero_test_ = std::move(test); }
+  /// proves_at_least(), after asking that test about the sizes involved if need be.
+  bool finds_at_least(const Expr& a, const Expr& least);
+
   /// These return whether the claim is now known.
   bool assume_at_least(const Expr& a, const Expr& least);
   /// That the magnitude is at most `limit`. It teaches nothing, so it is for limits far beyond real
@@ -77,9 +83,6 @@ class SizeKnowledge {
 
   const std::vector<Condition>& conditions() const noexcept { return conditions_; }
   const std::vector<std::string>& fresh_names() const noexcept { return fresh_names_; }
-  /// What assume_at_least() was asked for and could not prove, granted or not; each is meant to be
-  /// at least 0.
-  const std::vector<Expr>& doubts() const noexcept { return doubts_; }
 
   // --- Scopes. ---
 
@@ -96,6 +99,7 @@ class SizeKnowledge {
   Expr broadcast_either_way(const Expr& a, const Expr& b);
 
   bool may_assume_;
+  std::function<bool(std::string_view)> zero_test_;
   const Node* node_ = nullptr;
   Constraints constraints_;
   // These three keep the order of insertion, since only their last entries are ever removed.
@@ -105,7 +109,6 @@ class SizeKnowledge {
   HashSet<std::string> reserved_;
   std::vector<Condition> conditions_;
   std::vector<std::string> fresh_names_;
-  std::vector<Expr> doubts_;
 };
 
 }  // namespace onnxkit::detail

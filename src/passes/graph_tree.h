@@ -53,6 +53,7 @@ class GraphTree {
   bool is_cited(const Value& value) const {
     return !cited_.empty() && cited_.contains(value.name());
   }
+  bool has_shared_graphs() const noexcept { return has_shared_graphs_; }
   bool has_citations() const noexcept { return !cited_.empty(); }
 
   /// Whether a subgraph may be given new reads of outer values. Nothing is known of how other

@@ -33,4 +33,9 @@ inline constexpr size_t kMaxTrackedElements = 128;
 /// their shapes are unknown.
 inline constexpr uint64_t kMaxRepeatedInferences = 1'000'000;
 
+/// Rewrites in one model: this many for each of its nodes, and these besides. Only rules that undo
+/// each other come near it. Past it, rewriting stops with the model as it then is.
+inline constexpr uint64_t kMaxRewritesPerNode = 64;
+inline constexpr uint64_t kMaxSpareRewrites = 200'000;
+
 }  // namespace onnxkit::limits

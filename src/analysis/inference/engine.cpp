@@ -52,7 +52,6 @@ InferenceEngine::InferenceEngine(const Model& model, bool may_assume)
 
 void InferenceEngine::run() {
   declare_interface();
-  bind_initializers(model_.graph(), model_.ir_version >= 4 ? model_.graph().inputs().size() : 0);
   infer_nodes(model_.graph());
 }
 
@@ -123,6 +122,7 @@ void InferenceEngine::declare_interface() {
     if (!output->shape()) continue;
     for (const Dim& dim : output->shape()->dims()) sizes_.reserve_name(dim.name());
   }
+  bind_initializers(model_.graph(), model_.ir_version >= 4 ? model_.graph().inputs().size() : 0);
 }
 
 // An initializer among the inputs that are fed is only a default.
@@ -131,12 +131,15 @@ void InferenceEngine::bind_initializers(const Graph& graph, size_t fed_inputs) {
   const auto inputs = graph.inputs().first(std::min(fed_inputs, graph.inputs().size()));
   const HashSet<const Value*> fed(inputs.begin(), inputs.end());
   for (const Value* value : graph.initializers()) {
-    Tensor* tensor = value->const_value();
-    if (!tensor || fed.contains(value)) continue;
-    Fact fact = is_trained(model_, *value) ? fact_of_shape(*tensor) : fact_of_constant(*tensor);
-    if (fact.shape->size() > limits::kMaxInferredRank) fact = type_only(fact);
-    bind(*value, std::move(fact), kNoGap);
+    if (value->const_value() && !fed.contains(value)) bind_constant(*value);
   }
+}
+
+void InferenceEngine::bind_constant(const Value& initializer) {
+  Tensor& tensor = *initializer.const_value();
+  Fact fact = is_trained(model_, initializer) ? fact_of_shape(tensor) : fact_of_constant(tensor);
+  if (fact.shape->size() > limits::kMaxInferredRank) fact = type_only(fact);
+  bind(initializer, std::move(fact), kNoGap);
 }
 
 // --- The walk. ---
@@ -183,7 +186,7 @@ std::vector<Fact> InferenceEngine::infer_subgraph(const Graph& graph, std::vecto
   return outputs;
 }
 
-void InferenceEngine::infer_node(const Node& node) {
+bool InferenceEngine::infer_node(const Node& node) {
   if (visit_ == Visit::kTrial || !calls_.empty()) ++repeated_nodes_;
   if (++visited_nodes_ % kNodesBetweenPolls == 0) poll_interrupt();
   const Operator& op = frames_.back().operators[node.op()];
@@ -220,14 +223,15 @@ void InferenceEngine::infer_node(const Node& node) {
 
   uint32_t gap = kNoGap;
   for (size_t i = 0; i < outputs.size(); ++i) {
-    const bool has_gap = call.has_output(i) && has_nameless_part(outputs[i]);
+    const bool has_gap = records_gaps_ && call.has_output(i) && has_nameless_part(outputs[i]);
     if (has_gap && gap == kNoGap) gap = find_gap(node, *node.output(i), context, conflict);
     bind(*node.output(i), std::move(outputs[i]), has_gap ? gap : kNoGap);
   }
-  if (!observer_ || visit_ == Visit::kTrial) return;
+  if (!observer_ || visit_ == Visit::kTrial) return conflict.empty();
   bound.clear();
   for (const Value* value : node.outputs()) bound.push_back(&fact(*value));
   observer_({call, bound, calls_, conflict, op.function != nullptr, visit_ == Visit::kUnreachable});
+  return conflict.empty();
 }
 
 // A reference to an attribute that the caller lacks, and that has no default, is left out.
@@ -382,7 +386,7 @@ uint32_t InferenceEngine::find_gap(const Node& node, const Value& value,
 }
 
 uint32_t InferenceEngine::add_gap(ShapeGap gap) {
-  if (visit_ == Visit::kTrial) return kNoGap;
+  if (visit_ == Visit::kTrial || !records_gaps_) return kNoGap;
   gaps_.push_back(std::move(gap));
   return static_cast<uint32_t>(gaps_.size() - 1);
 }
@@ -390,9 +394,13 @@ uint32_t InferenceEngine::add_gap(ShapeGap gap) {
 void InferenceEngine::bind(const Value& value, Fact fact, uint32_t gap) {
   auto found = distinct_facts_.find(&fact);
   if (found == distinct_facts_.end()) {
-    found = distinct_facts_.insert(&facts_.emplace_back(std::move(fact))).first;
+    found = distinct_facts_.insert(&facts_.emplace_back(SharedFact{std::move(fact)})).first;
   }
-  entries_[&value] = {*found, gap};
+  auto* shared = static_cast<SharedFact*>(*found);
+  ++shared->holders;
+  Entry& entry = entries_[&value];
+  if (entry.fact) --entry.fact->holders;
+  entry = {shared, gap};
 }
 
 void InferenceEngine::forget_graph(const Graph& graph) {

@@ -53,6 +53,22 @@ class InferenceEngine {
   /// The position in gaps() of the reason why a value is unresolved.
   std::optional<size_t> gap_of(const Value& value) const noexcept;
 
+  // --- For following a sorted main graph while it is edited. No gaps are recorded. ---
+
+  /// Binds its inputs and its initializers.
+  void start();
+  /// False if the node cannot run. The last of conflicts() then says why.
+  bool infer(const Node& node);
+  void bind_constant(const Value& initializer);
+  /// Adds what another fact about the same value knows. Where both know a size, `other` wins unless
+  /// it is less definite.
+  void refine(const Value& value, const Fact& other);
+  /// Before the value is erased. This may let go of the constant in its fact.
+  void forget(const Value& value);
+  /// Whether conditions that were learned since would simplify its fact.
+  bool is_outdated(const Value& value) const;
+  const Operator& operator_of(OpId op) { return frames_.front().operators[op]; }
+
   // --- For the operators that have subgraphs. ---
 
   /// Gives the graph's first inputs these facts, and returns those of its outputs.
@@ -65,8 +81,12 @@ class InferenceEngine {
  private:
   static constexpr uint32_t kNoGap = UINT32_MAX;
 
+  struct SharedFact : Fact {
+    size_t holders = 0;
+  };
+
   struct Entry {
-    const Fact* fact = nullptr;
+    SharedFact* fact = nullptr;
     uint32_t gap = kNoGap;
   };
 
@@ -96,7 +116,7 @@ class InferenceEngine {
   Fact declared_fact(const Value& value,
                      Expr (detail::SizeKnowledge::*size_named)(std::string_view));
   void infer_nodes(const Graph& graph);
-  void infer_node(const Node& node);
+  bool infer_node(const Node& node);
   std::span<Attr* const> resolve_attrs(const Node& node, std::vector<Ref<Attr>>& owned,
                                        std::vector<Attr*>& resolved) const;
   void apply_rule(const Operator& op, ShapeContext& context);
@@ -116,8 +136,8 @@ class InferenceEngine {
   detail::SizeKnowledge sizes_;
   std::function<void(const InferredNode&)> observer_;
 
-  std::deque<Fact> facts_;
-  HashSet<const Fact*, FactHash, SameFact> distinct_facts_;
+  std::deque<SharedFact> facts_;
+  HashSet<Fact*, FactHash, SameFact> distinct_facts_;
   HashMap<const Value*, Entry> entries_;
   HashMap<const Graph*, std::unique_ptr<OperatorTable>> operator_tables_;
   // The order to take the nodes in, for the graphs of a root that is not sorted.
@@ -136,6 +156,7 @@ class InferenceEngine {
   const Node* holder_ = nullptr;
 
   std::vector<ShapeConflict> conflicts_;
+  bool records_gaps_ = true;
   std::vector<ShapeGap> gaps_;
 };
 

@@ -1,0 +1,270 @@
+// Inserting nodes, replacing values, and erasing what is then unread.
+
+#include <algorithm>
+
+#include "onnxkit/ir/clone.h"
+#include "onnxkit/ir/traversal.h"
+#include "passes/rewrite/state.h"
+#include "support/strings.h"
+
+namespace onnxkit::detail {
+namespace {
+
+constexpr size_t kLongestNameHint = 200;
+
+}  // namespace
+
+// Without the numbers that earlier rewrites appended, so that names do not grow and grow.
+std::string_view name_hint_of(const Value& value) {
+  std::string_view name = value.name();
+  if (name.size() > kLongestNameHint) return "value";
+  const size_t last = name.find_last_not_of("0123456789");
+  if (last != std::string_view::npos && last > 0 && name[last] == '_') name = name.substr(0, last);
+  return name.empty() ? "value" : name;
+}
+
+// --- Inserting. ---
+
+Value* RewriteState::track(Value& constant) {
+  if (!is_read(constant)) {
+    new_values_.insert(&constant);
+    maybe_unread_.insert(&constant);
+  }
+  return &constant;
+}
+
+Node& RewriteState::insert(Node& node, const Node* original) {
+  for (Value* output : node.outputs()) {
+    const Value* like = original ? original->output(output->index()) : nullptr;
+    if (like && is_omitted_output(*like)) {
+      output->set_name("");
+    } else if (!output->has_name()) {
+      output->set_name(names_.generate(name_hint_of(like ? *like : *current_->output())));
+    }
+    new_values_.insert(output);
+    maybe_unread_.insert(output);
+  }
+  const bool can_run = engine_.infer(node);
+  agenda_.graph().insert_before(*insertion_point_, node);
+  agenda_.add(node);
+  agenda_.find(node)->can_match = can_run && is_well_formed(node);
+  if (original) successions_.push_back({original, &node});
+  if (!can_run) throw ShapeError(engine_.conflicts().back().message);
+  return node;
+}
+
+std::vector<Value*> RewriteState::inline_graph(const Graph& subgraph, Span<Value*> inputs) {
+  has_inlined_ = true;
+  Cloner cloner(OuterValues::kShare);
+  HashSet<const Value*> fed;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    cloner.map(*subgraph.inputs()[i], inputs[i]);
+    fed.insert(subgraph.inputs()[i]);
+  }
+  for (const Value* value : subgraph.initializers()) {
+    if (fed.contains(value)) continue;
+    cloner.map(*value, track(constants_.share(value->const_value(), name_hint_of(*value))));
+  }
+  std::vector<Node*> originals;
+  for (Node* node = subgraph.first_node(); node; node = node->next()) originals.push_back(node);
+  for (const Ref<Node>& node : cloner.clone(originals)) {
+    for (Value* output : node->outputs()) {
+      // What a subgraph declares may hold for some iterations only.
+      output->set_shape(nullptr);
+      if (!output->name().empty()) output->set_name(names_.generate(name_hint_of(*output)));
+    }
+    insert(*node, nullptr);
+  }
+  std::vector<Value*> outputs;
+  for (Value* output : subgraph.outputs()) {
+    Value* copy = cloner.find(*output);
+    outputs.push_back(copy ? copy : output);
+  }
+  return outputs;
+}
+
+// --- Replacing. ---
+
+bool RewriteState::can_take_name(const Value& value, const Value& output) const {
+  return value.producer() && value.producer()->graph() == output.graph() &&
+         !value.is_graph_output() && !tree_.is_cited(value);
+}
+
+bool RewriteState::can_replace(const Value& old, const Value& value) const {
+  if (&old == &value || tree_.is_cited(value)) return false;
+  if (!old.is_graph_output() || can_take_name(value, old)) return true;
+  const Fact& fact = engine_.fact(old);
+  const Ref<Type> type = fact.has_type() ? fact.type() : Ref<Type>(old.type());
+  const bool is_old_type = fact.dtype <= DataType::kComplex128;  // Every Identity takes those.
+  return (fact.constant && old.graph() == &model_.graph() && model_.ir_version >= 4) ||
+         (is_old_type && identity_accepts(type.get(), tree_.opset()) &&
+          !tree_.functions().find("Identity"));
+}
+
+bool RewriteState::replace(const Node& node, Span<Value*> values) {
+  if (values.size() > node.outputs().size()) {
+    throw ArgumentError(strformat("{} has fewer than {} outputs", describe(node), values.size()));
+  }
+  const auto is_given = [&](size_t i) { return values[i] && is_read(*node.output(i)); };
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (is_given(i) && !can_replace(*node.output(i), *values[i])) return false;
+  }
+  bool has_changed = false;
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (!is_given(i)) continue;
+    Value& old = *node.output(i);
+    Value* stand_in = old.is_graph_output() ? &stand_in_for_output(old, *values[i]) : &old;
+    if (stand_in == &old && !old.has_uses()) continue;
+    has_changed = has_replaced_ = true;
+    replace_value(old, *values[i]);
+    if (stand_in == &old) continue;
+    hand_over_name(old, *stand_in);
+    rewirer_.replace(old, *stand_in);
+    if (const Node* holder = stand_in->graph()->parent()) agenda_.queue(*holder, true);
+  }
+  return has_changed;
+}
+
+// Redirects the nodes that read it.
+void RewriteState::replace_value(Value& old, Value& value) {
+  if (new_values_.erase(&value) > 0 && !value.is_graph_output()) {
+    const bool is_beside = defining_graph(value) == defining_graph(old);
+    if (value.producer() && is_beside) {
+      engine_.refine(value, engine_.fact(old));
+      successions_.push_back({old.producer(), value.producer()});
+    }
+    if (is_beside && !old.is_graph_output()) hand_over_name(old, value);
+  } else if (!old.is_graph_output()) {
+    absorb(value, old);
+  }
+  const bool has_other_fact = &engine_.fact(old) != &engine_.fact(value);
+  while (old.has_uses()) {
+    const Use use = *old.uses().begin();
+    use.node->set_input(use.index, &value);
+    agenda_.queue(*use.node, has_other_fact);
+  }
+  maybe_unread_.insert(&old);
+}
+
+// What the graph is to return for `old`: `old` itself, if that is as simple as it gets.
+Value& RewriteState::stand_in_for_output(Value& old, Value& value) {
+  if (can_take_name(value, old)) return value;
+  Graph& graph = *old.graph();
+  const Node& producer = *old.producer();
+  Tensor* tensor = engine_.fact(value).constant.get();
+  // ONNX Runtime wants a node behind each output of a Loop's or a Scan's body.
+  if (tensor && model_.ir_version >= 4 && (!graph.parent() || graph.parent()->op().is("If"))) {
+    return constants_.add_as_output(tensor, graph);
+  }
+  if (producer.op().is("Identity") && producer.input(0) == &value) return old;
+  Node* const point = std::exchange(insertion_point_, old.producer());
+  const Node& copy = insert(*Node::create("Identity", {&value}), &producer);
+  insertion_point_ = point;
+  return *copy.output();
+}
+
+void RewriteState::hand_over_name(Value& old, Value& heir) {
+  const Ref<Value> look = Value::create(old.name(), old.type(), old.shape());
+  if (old.has_annotations()) look->copy_annotations_from(old);
+  if (heir.is_initializer() && !old.is_graph_output()) {
+    look->set_type(nullptr);
+    look->set_shape(nullptr);
+  }
+  old.set_name(heir.name());
+  inherit(heir, *look);
+}
+
+// --- Erasing. ---
+
+bool RewriteState::finish() {
+  if (!has_replaced_ && maybe_unread_.empty()) {
+    insertion_point_ = current_;
+    return false;
+  }
+  calls_.clear();
+  new_values_.clear();
+  while (!maybe_unread_.empty()) {
+    Value& value = **(maybe_unread_.end() - 1);
+    maybe_unread_.erase(maybe_unread_.end() - 1);
+    erase_if_unread(value);
+  }
+  successions_.clear();
+  insertion_point_ = current_;
+  return std::exchange(has_replaced_, false);
+}
+
+void RewriteState::erase_if_unread(Value& value) {
+  const auto is_needed = [&](const Value* each) { return is_read(*each) || tree_.is_cited(*each); };
+  if (is_needed(&value)) return;
+  if (Node* producer = value.producer()) {
+    if (std::ranges::none_of(producer->outputs(), is_needed)) erase(*producer);
+  } else if (constants_.can_erase(value)) {
+    watchers_.erase(&value);
+    constants_.erase(value);
+  }
+}
+
+void RewriteState::note_lost_reader(Value& value) {
+  maybe_unread_.insert(&value);
+  const auto found = watchers_.find(&value);
+  if (found == watchers_.end() || !has_replaced_) return;
+  for (const Node* node : found->second) {
+    // The node may have been erased, so it is only looked up.
+    if (agenda_.has_reached(node)) agenda_.queue(*node, false);
+  }
+  watchers_.erase(found);
+}
+
+void RewriteState::forget_subgraphs(const Node& node) {
+  HashSet<Value*> inner;
+  std::vector<Value*> read;
+  for_each_subgraph(node, [&](Graph& subgraph) {
+    for_each_graph(subgraph, [&](const Graph& graph) {
+      inner.insert(graph.inputs().begin(), graph.inputs().end());
+      for (Value* value : graph.initializers()) inner.insert(value);
+      for (const Node* each = graph.first_node(); each; each = each->next()) {
+        unfolded_.erase(each);
+        inner.insert(each->outputs().begin(), each->outputs().end());
+        for (Value* value : each->inputs()) read.push_back(value);
+      }
+    });
+  });
+  for (Value* value : read) {
+    if (value && !inner.contains(value)) note_lost_reader(*value);
+  }
+  for (Value* value : inner) forget(*value);
+}
+
+void RewriteState::forget(Value& value) {
+  engine_.forget(value);
+  watchers_.erase(&value);
+  maybe_unread_.erase(&value);
+}
+
+void RewriteState::erase(Node& node) {
+  std::erase_if(successions_, [&](const Succession& each) {
+    if (each.original != &node) return each.heir == &node;
+    if (each.heir != &node && !each.heir->has_name() && !each.heir->has_annotations()) {
+      if (node.has_name()) each.heir->set_name(node.name());
+      if (node.has_annotations()) each.heir->copy_annotations_from(node);
+      node.clear_name();
+    }
+    return true;
+  });
+  if (node.has_subgraphs()) forget_subgraphs(node);
+  unlist(node);
+  agenda_.remove(node);
+  for (Value* input : node.inputs()) {
+    if (input) note_lost_reader(*input);
+  }
+  if (node.op().is("Constant")) {
+    const Tensor* tensor = engine_.fact(*node.output()).constant.get();
+    growth_.free(tensor ? stored_bytes(*tensor) : 0);
+  }
+  for (Value* output : node.outputs()) forget(*output);
+  unfolded_.erase(&node);
+  if (&node == current_) current_ = nullptr;
+  node.graph()->erase(node);
+}
+
+}  // namespace onnxkit::detail

@@ -1,0 +1,198 @@
+// Keeping the facts current, and knowing what has been computed already.
+
+#include <algorithm>
+
+#include "onnxkit/tensor/compare.h"
+#include "ops/evaluate.h"
+#include "passes/node_equality.h"
+#include "passes/rewrite/state.h"
+
+namespace onnxkit::detail {
+namespace {
+
+// Whether it claims a rank or a number that does not hold at every size.
+bool is_false_of(const Shape& declared, const Dims& dims) {
+  if (declared.rank() != dims.size()) return true;
+  for (size_t axis = 0; axis < dims.size(); ++axis) {
+    const Dim& dim = declared.dims()[axis];
+    if (dim.is_static() && dims[axis].is_resolved() && dims[axis] != dim.number()) return true;
+  }
+  return false;
+}
+
+bool fits_schema(const Node& node, const Schema& schema) {
+  const size_t count = node.inputs().size();
+  if (schema.is_deprecated || (count > 0 && !schema.input_at(count - 1)) ||
+      node.outputs().empty() || !schema.output_at(node.outputs().size() - 1)) {
+    return false;
+  }
+  for (size_t i = 0; i < std::max(count, schema.inputs.size()); ++i) {
+    const Parameter& parameter = *schema.input_at(i);
+    const bool may_lack =
+        parameter.arity == Arity::kOptional || (i >= count && parameter.min_count == 0);
+    if (!node.input(i) && !may_lack) return false;
+  }
+  return std::ranges::all_of(node.attrs(), [&](const Attr* attr) {
+    const AttrSpec* spec = schema.find_attr(attr->name());
+    return spec && spec->type == attr->type() && attr->has_value();
+  });
+}
+
+}  // namespace
+
+RewriteState::RewriteState(Model& model, const GraphTree& tree, Growth& growth)
+    : model_(model),
+      tree_(tree),
+      growth_(growth),
+      determinism_(model, false),
+      engine_(model, false),
+      zero_sizes_(model),
+      names_(tree),
+      constants_(model, tree, engine_, names_, growth) {
+  engine_.sizes().set_zero_test([this](std::string_view name) {
+    return zero_sizes_.rules_out(name);
+  });
+  engine_.start();
+}
+
+const OpCall& RewriteState::call(const Node& node) {
+  if (&node == current_ && !calls_.empty() && &calls_.front().call.node() == &node) {
+    return calls_.front().call;
+  }
+  std::vector<const Fact*> facts;
+  facts.reserve(node.inputs().size());
+  for (const Value* value : node.inputs()) facts.push_back(value ? &engine_.fact(*value) : nullptr);
+  return calls_.emplace_back(node, engine_.operator_of(node.op()), std::move(facts)).call;
+}
+
+bool RewriteState::goes_when_unread(const Value& constant) const {
+  const Node* producer = constant.producer();
+  return producer ? producer->op().is("Constant") : constants_.can_erase(constant);
+}
+
+std::vector<Ref<Tensor>> RewriteState::evaluate(const Node& node) {
+  std::vector<const Fact*> outputs;
+  for (const Value* output : node.outputs()) outputs.push_back(&engine_.fact(*output));
+  try {
+    return evaluate_lazily(call(node), outputs);
+  } catch (const CannotEvaluate&) {
+    throw;
+  } catch (const IoError&) {
+    throw;
+  } catch (const Error& error) {
+    throw CannotEvaluate(error.what());
+  }
+}
+
+Ref<Tensor> RewriteState::evaluate_detached(Node& node) {
+  Ref<Tensor> result;
+  try {
+    if (engine_.infer(node)) result = evaluate(node).front();
+  } catch (const CannotEvaluate&) {
+    result = nullptr;
+  }
+  engine_.forget(*node.output());
+  node.resize_inputs(0);
+  return result;
+}
+
+bool RewriteState::is_well_formed(const Node& node) {
+  if (tree_.functions().find(node.op()) || !node.device_configurations().empty() ||
+      !node.unknown_fields().empty()) {
+    return false;
+  }
+  if (std::ranges::any_of(node.outputs(), [&](const Value* value) { return tree_.is_cited(*value); })) {
+    return false;
+  }
+  const Schema* schema = engine_.operator_of(node.op()).schema;
+  return schema ? fits_schema(node, *schema) : !node.op().in_standard_domain();
+}
+
+bool RewriteState::begin(Node& node) {
+  current_ = insertion_point_ = &node;
+  calls_.clear();
+  if (!std::exchange(agenda_.find(node)->is_stale, false)) return agenda_.find(node)->can_match;
+
+  // What was known before still holds. Keeping it also keeps the symbols that readers have.
+  std::vector<const Fact*> before;
+  if (agenda_.find(node)->can_match) {
+    for (const Value* output : node.outputs()) before.push_back(&engine_.fact(*output));
+  }
+  const bool can_run = engine_.infer(node);
+  for (size_t i = 0; i < before.size(); ++i) {
+    const Value& output = *node.output(i);
+    engine_.refine(output, *before[i]);
+    if (&engine_.fact(output) != before[i]) queue_readers(output, true);
+  }
+  if (can_run) drop_false_declarations(node);
+  return agenda_.find(node)->can_match = can_run && is_well_formed(node);
+}
+
+// Other tools infer more from a simpler graph, and would then refuse it.
+void RewriteState::drop_false_declarations(const Node& node) {
+  for (Value* output : node.outputs()) {
+    if (!output->shape() || output->is_graph_output()) continue;
+    const Fact& fact = engine_.fact(*output);
+    if (fact.container || !fact.shape || !is_false_of(*output->shape(), *fact.shape)) continue;
+    output->set_shape(nullptr);
+    ++dropped_declarations_;
+  }
+}
+
+void RewriteState::queue_readers(const Value& value, bool is_stale) {
+  for (const Use use : value.uses()) agenda_.queue(*use.node, is_stale);
+}
+
+void RewriteState::watch(const Value& value) {
+  std::vector<const Node*>& nodes = watchers_[&value];
+  if (nodes.empty() || nodes.back() != current_) nodes.push_back(current_);
+}
+
+// --- What has been computed already. ---
+
+template <typename Key>
+const Node* RewriteState::earlier_or_list(HashMap<Key, const Node*>& table, Key key,
+                                          const Node& node) {
+  const Node*& listed = table.try_emplace(key, &node).first->second;
+  if (listed == &node) return nullptr;
+  if (agenda_.precedes(*listed, node)) return listed;
+  if (listed->graph() == node.graph()) agenda_.queue(*std::exchange(listed, &node), false);
+  return nullptr;
+}
+
+void RewriteState::unlist(const Node& node) {
+  const Agenda::Entry* entry = agenda_.find(node);
+  if (!entry) return;
+  const auto drop = [&](auto& table, auto key) {
+    const auto found = key ? table.find(key) : table.end();
+    if (found != table.end() && found->second == &node) table.erase(found);
+  };
+  drop(nodes_by_hash_, entry->node_key);
+  drop(nodes_by_sizes_, entry->sizes_key);
+}
+
+void RewriteState::unlist_graph() {
+  for (const Node* node = agenda_.graph().first_node(); node; node = node->next()) unlist(*node);
+}
+
+const Node* RewriteState::earlier_equal_node(const Node& node) {
+  const uint64_t key = computation_hash(node, sample_hash) | 1;
+  if (const uint64_t old = std::exchange(agenda_.find(node)->node_key, key); old && old != key) {
+    const auto found = nodes_by_hash_.find(old);
+    if (found != nodes_by_hash_.end() && found->second == &node) nodes_by_hash_.erase(found);
+  }
+  const Node* earlier = earlier_or_list(nodes_by_hash_, key, node);
+  return earlier && same_computation(*earlier, node) ? earlier : nullptr;
+}
+
+// Equal facts are one object, so its address is the key.
+const Node* RewriteState::earlier_equal_sizes(const Node& node) {
+  const void* key = &engine_.fact(*node.output());
+  if (const void* old = std::exchange(agenda_.find(node)->sizes_key, key); old && old != key) {
+    const auto found = nodes_by_sizes_.find(old);
+    if (found != nodes_by_sizes_.end() && found->second == &node) nodes_by_sizes_.erase(found);
+  }
+  return earlier_or_list(nodes_by_sizes_, key, node);
+}
+
+}  // namespace onnxkit::detail

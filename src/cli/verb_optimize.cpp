@@ -15,17 +15,32 @@ class Optimize final : public Verb {
                          if (!options_.passes) options_.passes.emplace();
                          append_items(*options_.passes, text);
                        });
-    arguments.repeated("--skip", "A,B", "Leave these passes out",
+    arguments.repeated("--skip", "A,B", "Leave these passes or rules out",
                        [this](const std::string& text) { append_items(options_.skip, text); });
     arguments.flag("--list-passes", list_passes_, "List the passes and do nothing else");
+    arguments.flag("--list-rules", list_rules_, "List the rewrite rules and do nothing else");
+    declare_rewriting(arguments, options_.rewrite);
     declare_pins(arguments, options_.pins);
     input_.declare(arguments);
     output_.declare(arguments);
   }
 
+  static void declare_rewriting(Arguments& arguments, RewriteOptions& options) {
+    arguments.repeated("--enable", "A,B", "Also apply these rules, which are no default",
+                       [&](const std::string& text) { append_items(options.enable, text); });
+    arguments.option("--fold-limit", "SIZE", "How much new constants may add to the model",
+                     [&](const std::string& text) { options.fold_limit = parse_size(text); });
+    arguments.option("--max-rewrites", "N", "Stop after N rewrites, to find a wrong one",
+                     [&](const std::string& text) { options.max_rewrites = parse_count(text); });
+  }
+
   Status run(const Console& console) override {
     if (list_passes_) {
       console.answer(report::PassListReport{builtin_passes()});
+      return Status::kDone;
+    }
+    if (list_rules_) {
+      console.answer(report::RuleListReport{builtin_rules()});
       return Status::kDone;
     }
 
@@ -67,10 +82,11 @@ class Optimize final : public Verb {
   ModelOutput output_;
   OptimizeOptions options_;
   bool list_passes_ = false;
+  bool list_rules_ = false;
 };
 
 const Registration<Optimize> kOptimize("optimize",
-                                       "Clean a model, keeping its interface and its results",
+                                       "Simplify a model, keeping its interface and its results",
                                        "onnxkit optimize model.onnx clean.onnx");
 
 }  // namespace

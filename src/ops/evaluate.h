@@ -18,8 +18,8 @@ class CannotEvaluate : public Error {
 bool has_kernel(OpId op);
 
 /// Computes in memory. Each input of `call` has its `constant`. `outputs` is what inference gave
-/// for the node, which found no conflict. Returns a new tensor for each output, or null for one that
-/// is omitted. Throws CannotEvaluate or ShapeError.
+/// for the node, which found no conflict. Returns a new tensor for each output, or null for one
+/// that is omitted. Throws CannotEvaluate or ShapeError.
 std::vector<Ref<Tensor>> evaluate(const OpCall& call, Span<const Fact*> outputs);
 
 /// The same, but a large result is a recipe that is computed when it is read.

@@ -54,6 +54,7 @@ constexpr auto kPasses = std::to_array<Registration>({
   {"deduplicate-initializers", Stage::kClean, make<DeduplicateInitializersPass>, "Merge equal initializers of up to 1024 elements"},
   {"eliminate-common-subexpressions", Stage::kClean, make<EliminateCommonSubexpressionsPass>, "Merge nodes that compute the same thing"},
   {"remove-unused-nodes", Stage::kClean, make<RemoveUnusedNodesPass>, "Remove nodes and optional outputs that nothing reads"},
+  {"rewrite", Stage::kClean, make<RewritePass>, "Fold constants and shapes, simplify and fuse, by the rules of --list-rules"},
   {"remove-unused-initializers", Stage::kClean, make<RemoveUnusedInitializersPass>, "Remove initializers that nothing reads"},
   {"remove-unused-opsets", Stage::kClean, make<RemoveUnusedOpsetsPass>, "Remove opset imports that no node needs"},
   {"deduplicate-hashed-initializers", Stage::kWeights, make<DeduplicateHashedInitializersPass>, "Merge equal initializers of any size"},
@@ -65,16 +66,35 @@ constexpr auto kPasses = std::to_array<Registration>({
 });
 // clang-format on
 
-const Registration& find_pass(std::string_view name) {
+std::vector<std::string_view> pass_names() {
   std::vector<std::string_view> names;
+  for (const Registration& pass : kPasses) names.push_back(pass.name);
+  return names;
+}
+
+const Registration& find_pass(std::string_view name) {
   for (const Registration& pass : kPasses) {
     if (pass.name == name) return pass;
-    names.push_back(pass.name);
   }
-  const std::string_view nearest = nearest_name(name, names);
-  throw ArgumentError(
-      strformat("there is no pass named {}{}", quote(name),
-                nearest.empty() ? "" : strformat("; did you mean {}?", quote(nearest))));
+  throw ArgumentError(unknown_name_message("pass", name, pass_names()));
+}
+
+// A name in `skip` may be that of a pass, of a rule, or of both.
+RewriteOptions rewrite_options(const OptimizeOptions& options) {
+  RewriteOptions result = options.rewrite;
+  std::vector<std::string_view> names = pass_names();
+  const size_t pass_count = names.size();
+  for (const Rule& rule : builtin_rules()) names.push_back(rule.name);
+  for (const Rule& rule : options.rewrite.rules) names.push_back(rule.name);
+  for (const std::string& name : options.skip) {
+    if (std::ranges::count(names, name) == 0) {
+      throw ArgumentError(unknown_name_message("pass or rule", name, names));
+    }
+    if (std::ranges::count(std::span(names).subspan(pass_count), name) > 0) {
+      result.skip.push_back(name);
+    }
+  }
+  return result;
 }
 
 // The data files are left to saving, which has to open them anyway.
@@ -122,7 +142,7 @@ std::span<const PassInfo> builtin_passes() {
 std::shared_ptr<Pass> make_pass(std::string_view name) { return find_pass(name).make(); }
 
 OptimizeResult optimize(Model& model, const OptimizeOptions& options) {
-  for (const std::string& name : options.skip) find_pass(name);
+  const auto rewrite = std::make_shared<RewritePass>(rewrite_options(options));
   if (options.passes) std::ranges::for_each(*options.passes, find_pass);
 
   std::vector<Problem> problems = check_graphs(model);
@@ -133,7 +153,8 @@ OptimizeResult optimize(Model& model, const OptimizeOptions& options) {
   const auto run = [&](const std::vector<const Registration*>& chosen, size_t max_rounds) {
     std::vector<std::shared_ptr<Pass>> passes;
     for (const Registration* pass : chosen) {
-      if (std::ranges::count(options.skip, pass->name) == 0) passes.push_back(pass->make());
+      if (std::ranges::count(options.skip, pass->name) > 0) continue;
+      passes.push_back(pass->name == rewrite->name() ? rewrite : pass->make());
     }
     PassManager manager(std::move(passes), max_rounds);
     const bool changed = manager.run(model) > 0;
@@ -158,6 +179,7 @@ OptimizeResult optimize(Model& model, const OptimizeOptions& options) {
     run(passes_of(Stage::kClean), kMaxRounds);
     if (run(passes_of(Stage::kWeights), 1)) run(passes_of(Stage::kClean), kMaxRounds);
   }
+  result.rewrite = rewrite->report();
   if (result.changed) problems = check_graphs(model);
   result.warnings = inherited_errors(std::move(problems), known);
   return result;

@@ -37,6 +37,57 @@ Table pass_table(const OptimizeReport& report) {
   return table;
 }
 
+Table rule_table(const RewriteReport& report) {
+  Table table("<>", {"Rule", "Rewrites"});
+  for (const RuleStatistics& rule : report.rules)
+    table.add({rule.name, format_count(rule.rewrites)});
+  return table;
+}
+
+// One row for each reason. The nodes' names are escaped already.
+Table unfolded_table(const RewriteReport& report) {
+  constexpr size_t kMostRows = 10;
+  HashMap<std::string_view, std::pair<std::string_view, size_t>> groups;
+  for (const UnfoldedNode& left : report.unfolded) {
+    ++groups.try_emplace(left.reason, left.node, 0).first->second.second;
+  }
+  Table table("<<", {"Constant, but left", "Because"});
+  size_t rows = 0;
+  for (const auto& [reason, nodes] : groups) {
+    if (++rows > kMostRows) {
+      table.add({"and more, which --json lists"});
+      break;
+    }
+    const std::string more =
+        nodes.second > 1 ? " and " + format_count(nodes.second - 1) + " more" : "";
+    table.add({std::string(nodes.first) + more, reason});
+  }
+  return table;
+}
+
+Table early_stop_table(const RewriteReport& report) {
+  Table table("<<<", {"Stopped after rewrite", "Rule", "At"});
+  if (report.stopped_early) {
+    table.add({format_count(report.rewrites), report.last_rule, report.last_node});
+  }
+  return table;
+}
+
+Json rewrite_json(const RewriteReport& report) {
+  const auto rule_json = [](const RuleStatistics& rule) {
+    return Json::object({{"name", rule.name}, {"rewrites", rule.rewrites}});
+  };
+  const auto unfolded_json = [](const UnfoldedNode& left) {
+    return Json::object({{"node", left.node}, {"reason", left.reason}});
+  };
+  const Json last = Json::object({{"rule", report.last_rule}, {"node", report.last_node}});
+  return Json::object({{"rewrites", report.rewrites},
+                       {"rules", Json::array(report.rules, rule_json)},
+                       {"unfolded", Json::array(report.unfolded, unfolded_json)},
+                       {"stopped_early", report.stopped_early},
+                       {"last", report.last_rule.empty() ? Json() : last}});
+}
+
 Table total_table(const OptimizeReport& report) {
   const ModelStatistics& before = report.before;
   const ModelStatistics& after = report.after;
@@ -63,16 +114,31 @@ Json pass_statistics_json(const PassStatistics& pass) {
                        {"seconds", pass.seconds}});
 }
 
-Json pass_info_json(const PassInfo& pass) {
-  return Json::object(
-      {{"name", pass.name}, {"summary", pass.summary}, {"default", pass.is_default}});
+// Passes and rules are listed alike.
+template <typename Info>
+Table list_table(const char* heading, std::span<const Info> items) {
+  Table table("<<<", {heading, "Default", "What it does"});
+  for (const Info& item : items)
+    table.add({item.name, item.is_default ? "yes" : "no", item.summary});
+  return table;
+}
+
+template <typename Info>
+Json list_json(std::string_view key, std::span<const Info> items) {
+  const auto item_json = [](const Info& item) {
+    return Json::object(
+        {{"name", item.name}, {"summary", item.summary}, {"default", item.is_default}});
+  };
+  return Json::object({{key, Json::array(items, item_json)}});
 }
 
 }  // namespace
 
 // The totals come last, where they are still on the screen.
 std::vector<Table> to_tables(const OptimizeReport& report) {
-  return {pass_table(report), operator_table(report), total_table(report)};
+  const RewriteReport& rewrite = report.result.rewrite;
+  return {pass_table(report),     rule_table(rewrite),       unfolded_table(rewrite),
+          operator_table(report), early_stop_table(rewrite), total_table(report)};
 }
 
 Json to_json(const OptimizeReport& report) {
@@ -81,20 +147,21 @@ Json to_json(const OptimizeReport& report) {
                        {"changed", report.result.changed},
                        {"warnings", Json::array(report.result.warnings, problem_json)},
                        {"passes", Json::array(report.result.passes, pass_statistics_json)},
+                       {"rewrite", rewrite_json(report.result.rewrite)},
                        {"before", to_json(report.before)},
                        {"after", to_json(report.after)}});
 }
 
 std::vector<Table> to_tables(const PassListReport& report) {
-  Table table("<<<", {"Pass", "Default", "What it does"});
-  for (const PassInfo& pass : report.passes) {
-    table.add({pass.name, pass.is_default ? "yes" : "no", pass.summary});
-  }
-  return {table};
+  return {list_table("Pass", report.passes)};
 }
 
-Json to_json(const PassListReport& report) {
-  return Json::object({{"passes", Json::array(report.passes, pass_info_json)}});
+Json to_json(const PassListReport& report) { return list_json("passes", report.passes); }
+
+std::vector<Table> to_tables(const RuleListReport& report) {
+  return {list_table("Rule", report.rules)};
 }
+
+Json to_json(const RuleListReport& report) { return list_json("rules", report.rules); }
 
 }  // namespace onnxkit::report

@@ -70,4 +70,11 @@ struct PassListReport {
 std::vector<Table> to_tables(const PassListReport& report);
 Json to_json(const PassListReport& report);
 
+struct RuleListReport {
+  std::span<const Rule> rules;
+};
+
+std::vector<Table> to_tables(const RuleListReport& report);
+Json to_json(const RuleListReport& report);
+
 }  // namespace onnxkit::report

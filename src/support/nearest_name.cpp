@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "support/strings.h"
+
 namespace onnxkit {
 namespace {
 
@@ -36,6 +38,13 @@ std::string_view nearest_name(std::string_view name, Span<std::string_view> cand
     }
   }
   return best;
+}
+
+std::string unknown_name_message(std::string_view kind, std::string_view name,
+                                 Span<std::string_view> candidates) {
+  const std::string_view nearest = nearest_name(name, candidates);
+  return strformat("there is no {} named {}{}", kind, quote(name),
+                   nearest.empty() ? "" : strformat("; did you mean {}?", quote(nearest)));
 }
 
 }  // namespace onnxkit

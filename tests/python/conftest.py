@@ -5,8 +5,9 @@ import warnings
 import pytest
 
 from program import onnxkit
+from rule_testing import optimizer
 
-__all__ = ["onnxkit"]
+__all__ = ["onnxkit", "optimizer"]
 
 
 @pytest.fixture(scope="session")

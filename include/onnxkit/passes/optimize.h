@@ -10,6 +10,7 @@
 #include "onnxkit/analysis/problem.h"
 #include "onnxkit/ir/model.h"
 #include "onnxkit/passes/pass_manager.h"
+#include "onnxkit/passes/rewrite.h"
 #include "onnxkit/passes/shapes.h"
 
 namespace onnxkit {
@@ -33,10 +34,11 @@ struct OptimizeOptions {
   /// Names of passes to run in this order, repeated until nothing changes, in place of the
   /// defaults.
   std::optional<std::vector<std::string>> passes;
-  /// Names of passes to leave out.
+  /// Names of passes and of rules to leave out.
   std::vector<std::string> skip;
   /// Applied before the first pass.
   SizePins pins = {};
+  RewriteOptions rewrite = {};
 };
 
 struct OptimizeResult {
@@ -44,13 +46,14 @@ struct OptimizeResult {
   bool changed = false;
   /// The errors that check() finds in the result, and that the input had already.
   std::vector<Problem> warnings;
+  RewriteReport rewrite;
 };
 
-/// Cleans a model in place, keeping its interface and its results.
+/// Simplifies a model in place, keeping its interface and its results.
 ///
-/// Throws ArgumentError for an unknown pass or a wrong pin, before any change. Throws PassError if
-/// a pass fails, or if check() finds an error in the result that the input did not have or that
-/// cannot be saved faithfully. The model must then not be used.
+/// Throws ArgumentError for an unknown pass or rule or a wrong pin, before any change. Throws
+/// PassError if a pass fails, or if check() finds an error in the result that the input did not
+/// have or that cannot be saved faithfully. The model must then not be used.
 OptimizeResult optimize(Model& model, const OptimizeOptions& options = {});
 
 }  // namespace onnxkit

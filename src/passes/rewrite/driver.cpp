@@ -50,21 +50,22 @@ size_t Driver::run(Model& model) {
         most_rewrites_, limits::kMaxSpareRewrites + nodes * limits::kMaxRewritesPerNode);
   }
 
-  size_t changes = order_if_unsorted(model.graph()).empty() ? 0 : SortTopologicallyPass().run(model);
+  size_t changes =
+      order_if_unsorted(model.graph()).empty() ? 0 : SortTopologicallyPass().run(model);
   const FunctionIndex functions(model);
   const GraphTree tree(model, functions, nullptr);
   if (tree.has_shared_graphs()) return changes;
-    const size_t before = report_.rewrites;
-    RewriteState state(model, tree, *growth_);
-    rewrite_graph(state, model.graph());
-    report_.unfolded.clear();
-    if (!state.unfolded().empty()) {
-      for_each_node(model.graph(), [&](const Node& node) {
-        const auto found = state.unfolded().find(&node);
-        if (found == state.unfolded().end()) return;
-        report_.unfolded.push_back({describe(node), found->second});
-      });
-    }
+  const size_t before = report_.rewrites;
+  RewriteState state(model, tree, *growth_);
+  rewrite_graph(state, model.graph());
+  report_.unfolded.clear();
+  if (!state.unfolded().empty()) {
+    for_each_node(model.graph(), [&](const Node& node) {
+      const auto found = state.unfolded().find(&node);
+      if (found == state.unfolded().end()) return;
+      report_.unfolded.push_back({describe(node), found->second});
+    });
+  }
   changes += report_.rewrites - before + state.dropped_declarations();
   if (changes > 0) separate_names(GraphTree(model, functions, nullptr));
   return changes + (state.has_inlined() ? FixNamesPass().run(model) : 0);

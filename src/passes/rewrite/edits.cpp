@@ -44,6 +44,7 @@ Node& RewriteState::insert(Node& node, const Node* original) {
     new_values_.insert(output);
     maybe_unread_.insert(output);
   }
+  if (!before_insertions_) before_insertions_ = engine_.sizes().mark();
   const bool can_run = engine_.infer(node);
   agenda_.graph().insert_before(*insertion_point_, node);
   agenda_.add(node);
@@ -164,6 +165,7 @@ Value& RewriteState::stand_in_for_output(Value& old, Value& value) {
 }
 
 void RewriteState::hand_over_name(Value& old, Value& heir) {
+  if (old.name().empty()) return;
   const Ref<Value> look = Value::create(old.name(), old.type(), old.shape());
   if (old.has_annotations()) look->copy_annotations_from(old);
   if (heir.is_initializer() && !old.is_graph_output()) {
@@ -181,6 +183,9 @@ bool RewriteState::finish() {
     insertion_point_ = current_;
     return false;
   }
+  // What a node required that the rule then gave up on need not hold.
+  if (before_insertions_ && !has_replaced_) engine_.sizes().leave(*before_insertions_);
+  before_insertions_.reset();
   calls_.clear();
   new_values_.clear();
   while (!maybe_unread_.empty()) {

@@ -14,7 +14,8 @@ std::vector<Rule> chosen_rules(const RewriteOptions& options) {
   rules.insert(rules.end(), builtin_rules().begin(), builtin_rules().end());
   std::vector<std::string_view> names;
   for (const Rule& rule : rules) {
-    if (!rule.apply) throw ArgumentError(strformat("the rule {} has no function", quote(rule.name)));
+    if (!rule.apply)
+      throw ArgumentError(strformat("the rule {} has no function", quote(rule.name)));
     if (std::ranges::count(names, rule.name) > 0) {
       throw ArgumentError(strformat("two rules are named {}", quote(rule.name)));
     }

@@ -132,6 +132,7 @@ class RewriteState {
   std::deque<OwnedCall> calls_;
   // Of the rule that is running.
   bool has_replaced_ = false;
+  std::optional<SizeKnowledge::Mark> before_insertions_;
   HashSet<const Value*> new_values_;
   std::vector<Succession> successions_;
   HashSet<Value*> maybe_unread_;

@@ -49,9 +49,8 @@ RewriteState::RewriteState(Model& model, const GraphTree& tree, Growth& growth)
       zero_sizes_(model),
       names_(tree),
       constants_(model, tree, engine_, names_, growth) {
-  engine_.sizes().set_zero_test([this](std::string_view name) {
-    return zero_sizes_.rules_out(name);
-  });
+  engine_.sizes().set_zero_test(
+      [this](std::string_view name) { return zero_sizes_.rules_out(name); });
   engine_.start();
 }
 
@@ -101,7 +100,8 @@ bool RewriteState::is_well_formed(const Node& node) {
       !node.unknown_fields().empty()) {
     return false;
   }
-  if (std::ranges::any_of(node.outputs(), [&](const Value* value) { return tree_.is_cited(*value); })) {
+  if (std::ranges::any_of(node.outputs(),
+                          [&](const Value* value) { return tree_.is_cited(*value); })) {
     return false;
   }
   const Schema* schema = engine_.operator_of(node.op()).schema;

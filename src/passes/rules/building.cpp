@@ -29,7 +29,8 @@ bool starts_uniform(const Tensor& tensor) {
   if (width == 0 || tensor.element_count() < kElementsInASample) return true;
   std::array<std::byte, kElementsInASample * sizeof(double)> sample{};
   tensor.storage()->read(0, std::span(sample).first(kElementsInASample * width));
-  return std::ranges::equal(std::span(sample).first(width), std::span(sample).subspan(width, width));
+  return std::ranges::equal(std::span(sample).first(width),
+                            std::span(sample).subspan(width, width));
 }
 
 // The axes of `longer` that are 1 and that `shorter` lacks, if that is all the difference.
@@ -130,7 +131,8 @@ Value* reshaped(Value* x, const Dims& to, Rewriter& rewriter) {
 
 Value* add_with_axes(OpId op, Value* x, Span<int64_t> axes, Rewriter& rewriter,
                      Span<Ref<Attr>> attrs) {
-  if (!takes_attr(op, "axes", rewriter)) return rewriter.add(op, {x, rewriter.add_ints(axes)}, attrs);
+  if (!takes_attr(op, "axes", rewriter))
+    return rewriter.add(op, {x, rewriter.add_ints(axes)}, attrs);
   std::vector<Ref<Attr>> all(attrs.begin(), attrs.end());
   all.push_back(ints_attr("axes", axes));
   return rewriter.add(op, {x}, all);
@@ -158,9 +160,9 @@ Value* add_slice(Value* x, Span<int64_t> starts, Span<int64_t> ends, Span<int64_
         "Slice", {x},
         {ints_attr("starts", starts), ints_attr("ends", ends), ints_attr("axes", axes)});
   }
-  return rewriter.add("Slice", {x, rewriter.add_ints(starts), rewriter.add_ints(ends),
-                                rewriter.add_ints(axes),
-                                has_steps ? rewriter.add_ints(steps) : nullptr});
+  return rewriter.add(
+      "Slice", {x, rewriter.add_ints(starts), rewriter.add_ints(ends), rewriter.add_ints(axes),
+                has_steps ? rewriter.add_ints(steps) : nullptr});
 }
 
 }  // namespace onnxkit

@@ -37,8 +37,9 @@ struct ConstantTarget {
 
 /// `from` is null if the rank of the input is not known.
 std::optional<ConstantTarget> constant_target(const Dims* from, const Dims& to, Rewriter& rewriter);
-/// `x` in the shape `to`, which must have as many elements: `x` itself, or one new Reshape, Unsqueeze
-/// or Squeeze with constant arguments. Null if none of these gives that shape at every size.
+/// `x` in the shape `to`, which must have as many elements: `x` itself, or one new Reshape,
+/// Unsqueeze or Squeeze with constant arguments. Null if none of these gives that shape at every
+/// size.
 Value* reshaped(Value* x, const Dims& to, Rewriter& rewriter);
 
 /// Squeeze, Unsqueeze or a reduction, with its axes as an attribute or as an input.

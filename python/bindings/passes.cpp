@@ -110,11 +110,27 @@ std::optional<int64_t> noted_version(const Node& node) {
   return version.is_none() ? std::nullopt : std::optional(as_integer(version));
 }
 
-nb::object optimize_model(nb::handle wrapper, nb::handle passes, nb::handle skip, nb::handle pins) {
+nb::object rewrite_report_to_python(const RewriteReport& report) {
+  const auto rule = [](const RuleStatistics& each) {
+    return nb::make_tuple(to_python(each.name), each.rewrites);
+  };
+  const auto unfolded = [](const UnfoldedNode& each) {
+    return nb::make_tuple(to_python(each.node), to_python(each.reason));
+  };
+  return nb::make_tuple(to_tuple(report.rules, rule), to_tuple(report.unfolded, unfolded),
+                        report.stopped_early, to_python(report.last_rule),
+                        to_python(report.last_node));
+}
+
+nb::object optimize_model(nb::handle wrapper, nb::handle passes, nb::handle skip, nb::handle pins,
+                          nb::handle enable, nb::handle fold_limit, nb::handle max_rewrites) {
   OptimizeOptions options;
   if (!passes.is_none()) options.passes = as_vector(as_tuple(passes), as_text);
   options.skip = as_vector(as_tuple(skip), as_text);
   options.pins = as_pins(pins);
+  options.rewrite.enable = as_vector(as_tuple(enable), as_text);
+  if (!fold_limit.is_none()) options.rewrite.fold_limit = as_count(fold_limit);
+  if (!max_rewrites.is_none()) options.rewrite.max_rewrites = as_count(max_rewrites);
   OptimizeResult result;
   with_model(wrapper, false, [&](Model& model) {
     const UnreadableTensorScope scope;
@@ -123,13 +139,15 @@ nb::object optimize_model(nb::handle wrapper, nb::handle passes, nb::handle skip
   const nb::object statistics = to_tuple(result.passes, [](const PassStatistics& pass) {
     return nb::make_tuple(to_python(pass.name), pass.runs, pass.changes, pass.seconds);
   });
-  return nb::make_tuple(result.changed, statistics, to_tuple(result.warnings, problem_to_python));
+  return nb::make_tuple(result.changed, statistics, to_tuple(result.warnings, problem_to_python),
+                        rewrite_report_to_python(result.rewrite));
 }
 
 }  // namespace
 
 void bind_passes(nb::module_& module) {
-  module.def("optimize", optimize_model, nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
+  module.def("optimize", optimize_model, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
+             nb::arg(), nb::arg().none(), nb::arg().none());
   module.def("lift_constants", lift_constants);
   module.def("inline_functions", inline_functions, nb::arg(), nb::arg().none());
   module.def("fix_names", fix_names, nb::arg(), nb::arg().none());

@@ -53,7 +53,7 @@ from onnxkit._io import load, save
 from onnxkit._model import Model
 from onnxkit._native_tensors import ExternalTensor, SparseTensor, StringTensor, TensorProtoTensor
 from onnxkit._node import Node
-from onnxkit._optimize import OptimizeResult, PassStatistics, optimize
+from onnxkit._optimize import OptimizeResult, PassStatistics, RewriteReport, UnfoldedNode, optimize
 from onnxkit._protocols import (
     ArrayCompatible,
     AttributeProtocol,
@@ -143,6 +143,7 @@ __all__ = [
     "Problem",
     "RefAttr",
     "ReferenceAttributeProtocol",
+    "RewriteReport",
     "SequenceType",
     "Shape",
     "ShapeConflict",
@@ -164,6 +165,7 @@ __all__ = [
     "TensorType",
     "TypeAndShape",
     "TypeProtocol",
+    "UnfoldedNode",
     "Value",
     "ValueProtocol",
     "check",

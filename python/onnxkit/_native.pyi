@@ -57,8 +57,20 @@ def write_data(
     tensors: Iterable[TensorProtocol], folder: _Path, options: DataOptions, /
 ) -> tuple[tuple[str, int], ...]: ...
 def optimize(
-    model: Model, passes: Iterable[str] | None, skip: Iterable[str], pins: _Pins, /
-) -> tuple[bool, tuple[tuple[str, int, int, float], ...], Sequence[_Problem]]: ...
+    model: Model,
+    passes: Iterable[str] | None,
+    skip: Iterable[str],
+    pins: _Pins,
+    enable: Iterable[str],
+    fold_limit: int | None,
+    max_rewrites: int | None,
+    /,
+) -> tuple[
+    bool,
+    tuple[tuple[str, int, int, float], ...],
+    Sequence[_Problem],
+    tuple[Sequence[tuple[str, int]], Sequence[tuple[str, str]], bool, str, str],
+]: ...
 def check(model: Model, types_and_shapes: bool, external_data: bool, /) -> Sequence[_Problem]: ...
 def run_pass(model: Model, name: str, /) -> bool: ...
 def lift_constants(model: Model, lift_all: bool, min_elements: int, /) -> tuple[bool, _Twins]: ...

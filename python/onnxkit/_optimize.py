@@ -22,6 +22,25 @@ class PassStatistics:
     seconds: float
 
 
+@dataclasses.dataclass(frozen=True)
+class UnfoldedNode:
+    """A node that has only constant inputs, and why it stays."""
+
+    node: str
+    reason: str
+
+
+@dataclasses.dataclass(frozen=True)
+class RewriteReport:
+    """How often each rule applied. The last rule and node are set if rewriting stopped early."""
+
+    rules: Mapping[str, int]
+    unfolded: tuple[UnfoldedNode, ...]
+    stopped_early: bool
+    last_rule: str | None
+    last_node: str | None
+
+
 @dataclasses.dataclass
 class OptimizeResult(PassResult):
     """The model, whether it changed, and an entry for each pass in the order of their first run.
@@ -31,6 +50,7 @@ class OptimizeResult(PassResult):
 
     statistics: tuple[PassStatistics, ...]
     warnings: tuple[Problem, ...]
+    rewrite: RewriteReport
 
 
 def optimize(
@@ -38,31 +58,46 @@ def optimize(
     *,
     passes: Iterable[str] | None = None,
     skip: Iterable[str] = (),
+    enable: Iterable[str] = (),
+    fold_limit: int | None = None,
+    max_rewrites: int | None = None,
     input_shapes: InputShapes | None = None,
     dims: Mapping[str, int] | None = None,
 ) -> OptimizeResult:
-    """Clean a model in place, keeping its interface and its results, as `onnxkit optimize` does.
+    """Simplify a model in place, keeping its interface and its results, like `onnxkit optimize`.
 
     Args:
-        model: What to clean.
+        model: What to simplify.
         passes: Names of passes to repeat in order until nothing changes, in place of the defaults.
-        skip: Names of passes to leave out.
+        skip: Names of passes and of rules to leave out.
+        enable: Names of rules to apply that are no default.
+        fold_limit: How many bytes new constants may add to the model.
+        max_rewrites: Stops after this many rewrites, to find a wrong one.
         input_shapes: Sizes to pin, by the name of an input. None or -1 leaves a dimension open.
         dims: Sizes to pin, by the name of a dimension.
 
     Raises:
-        ValueError: A pass is unknown or a pin is wrong. Nothing changed.
+        ValueError: A name is unknown or a pin is wrong. Nothing changed.
         PassError: A pass failed or the result is not valid. The model must then not be used.
     """
-    if isinstance(passes, str) or isinstance(skip, str):
-        raise TypeError("`passes` and `skip` are lists of names, not single strings")
-    modified, statistics, warnings = _native.optimize(
-        model, passes, skip, pins_to_native(input_shapes, dims)
+    if any(isinstance(names, str) for names in (passes, skip, enable)):
+        raise TypeError("`passes`, `skip` and `enable` are lists of names, not single strings")
+    pins = pins_to_native(input_shapes, dims)
+    modified, statistics, warnings, rewrite = _native.optimize(
+        model, passes, skip, pins, enable, fold_limit, max_rewrites
     )
+    rules, unfolded, stopped_early, last_rule, last_node = rewrite
     model._bind_device_configurations()
     return OptimizeResult(
         model,
         modified,
         tuple(PassStatistics(*entry) for entry in statistics),
         tuple(Problem(*entry) for entry in warnings),
+        RewriteReport(
+            dict(rules),
+            tuple(UnfoldedNode(*entry) for entry in unfolded),
+            stopped_early,
+            last_rule or None,
+            last_node or None,
+        ),
     )

@@ -314,3 +314,20 @@ def test_a_broken_pass_is_reported(members, error):
     with pytest.raises(passes.PassError, match="Broken") as caught:
         passes.Sequential(broken)(onnxkit.from_proto(untidy()))
     assert isinstance(caught.value.__cause__, error)
+
+
+def test_optimize_takes_the_rewriters_options_and_gives_its_report():
+    text = """<ir_version: 10, opset_import: ["" : 18]>
+        g (float[1] x) => (float[?] y) <int64[1] n = {500}> {
+          c = ConstantOfShape(n)  e = Exp(c)  y = Concat<axis = 0>(e, x) }"""
+
+    def report(**options):
+        return onnxkit.optimize(onnxkit.from_onnx_text(text), **options).rewrite
+
+    assert report() == onnxkit.RewriteReport({"fold-constants": 2}, (), False, None, None)
+    assert report(max_rewrites=1).last_rule == "fold-constants"
+    assert report(skip=["fold-constants"]).rules == {}
+    [left] = report(fold_limit=100).unfolded
+    assert "ConstantOfShape" in left.node and "limit is 100" in left.reason
+    with pytest.raises(ValueError, match="no rule named 'nothing'"):
+        report(enable=["nothing"])

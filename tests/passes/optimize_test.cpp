@@ -27,7 +27,8 @@ TEST(Optimize, RepairsAndCleansToAFixedPoint) {
 
 TEST(Optimize, CleansAgainAfterMergingLargeWeights) {
   const Ref<Model> model = model_of(
-      "g () => (y) <float v = {0}, float w = {0}> { a = Neg(v)  b = Neg(w)  y = Add(a, b) }");
+      "g (x) => (y) <float v = {0}, float w = {0}> { a = Pow(v, x)  b = Pow(w, x)  y = Add(a, b) "
+      "}");
   for (Value* value : model->graph().initializers()) {
     value->set_const_value(Tensor::from_values<float>({2000}, std::vector<float>(2000)));
   }

@@ -42,7 +42,7 @@ struct ShapeConflict {
 };
 
 /// The types and shapes of a model's values. It points into the model, which must outlive it and
-/// must not be edited while it is in use.
+/// must not be edited while it is in use. One thread at a time may use it.
 class ShapeAnalysis {
  public:
   /// Trusts only the declared inputs, and what is declared for the outputs of operators that have

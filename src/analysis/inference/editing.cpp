@@ -41,10 +41,9 @@ void InferenceEngine::refine(const Value& value, const Fact& other) {
 }
 
 void InferenceEngine::forget(const Value& value) {
-  const auto found = entries_.find(&value);
-  if (found == entries_.end()) return;
-  SharedFact& shared = *found->second.fact;
-  entries_.erase(found);
+  Entry* entry = entries_.find(&value);
+  if (!entry || !entry->fact) return;
+  SharedFact& shared = *std::exchange(*entry, {}).fact;
   if (--shared.holders > 0 || !shared.constant) return;
   distinct_facts_.erase(&shared);
   static_cast<Fact&>(shared) = Fact();

@@ -47,7 +47,6 @@ bool is_trained(const Model& model, const Value& value) {
 InferenceEngine::InferenceEngine(const Model& model, bool may_assume)
     : model_(model), functions_(model), sizes_(may_assume) {
   frames_.push_back({operators_for(model.graph())});
-  entries_.reserve(model.graph().node_count() + model.graph().initializer_count());
 }
 
 void InferenceEngine::run() {
@@ -66,14 +65,14 @@ void InferenceEngine::apply_conditions() {
 
 const Fact& InferenceEngine::fact(const Value& value) const noexcept {
   static const Fact kNothing;
-  const auto found = entries_.find(&value);
-  return found == entries_.end() ? kNothing : *found->second.fact;
+  const Entry* entry = entries_.find(&value);
+  return entry && entry->fact ? *entry->fact : kNothing;
 }
 
 std::optional<size_t> InferenceEngine::gap_of(const Value& value) const noexcept {
-  const auto found = entries_.find(&value);
-  if (found == entries_.end() || found->second.gap == kNoGap) return std::nullopt;
-  return found->second.gap;
+  const Entry* entry = entries_.find(&value);
+  if (!entry || entry->gap == kNoGap) return std::nullopt;
+  return entry->gap;
 }
 
 bool InferenceEngine::can_repeat() const noexcept {
@@ -404,9 +403,9 @@ void InferenceEngine::bind(const Value& value, Fact fact, uint32_t gap) {
 }
 
 void InferenceEngine::forget_graph(const Graph& graph) {
-  for (const Value* input : graph.inputs()) entries_.erase(input);
+  for (const Value* input : graph.inputs()) entries_[input] = {};
   for_each_node(graph, [&](const Node& node) {
-    for (const Value* output : node.outputs()) entries_.erase(output);
+    for (const Value* output : node.outputs()) entries_[output] = {};
   });
 }
 

@@ -15,6 +15,7 @@
 #include "onnxkit/ops/shape_context.h"
 #include "ops/facts.h"
 #include "ops/size_knowledge.h"
+#include "support/address_map.h"
 #include "support/hash_map.h"
 
 namespace onnxkit {
@@ -138,7 +139,7 @@ class InferenceEngine {
 
   std::deque<SharedFact> facts_;
   HashSet<Fact*, FactHash, SameFact> distinct_facts_;
-  HashMap<const Value*, Entry> entries_;
+  AddressMap<Value, Entry> entries_;
   HashMap<const Graph*, std::unique_ptr<OperatorTable>> operator_tables_;
   // The order to take the nodes in, for the graphs of a root that is not sorted.
   HashMap<const Graph*, std::vector<const Node*>> orders_;

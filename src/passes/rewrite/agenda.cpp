@@ -9,29 +9,14 @@ constexpr uint64_t kSpacing = uint64_t{1} << 32;
 
 }  // namespace
 
-void Agenda::open(Graph& graph) {
-  scopes_.push_back({&graph, graph.first_node(), {}});
-  if (scopes_.size() == 1) entries_.reserve(graph.node_count());
-}
+void Agenda::open(Graph& graph) { scopes_.push_back({&graph, graph.first_node(), {}}); }
 
 void Agenda::close() {
-  for (const Node* node = graph().first_node(); node; node = node->next()) entries_.erase(node);
+  for (const Node* node = graph().first_node(); node; node = node->next()) entries_[node] = {};
   scopes_.pop_back();
 }
 
-Agenda::Entry* Agenda::find(const Node& node) noexcept {
-  const auto found = entries_.find(&node);
-  return found == entries_.end() ? nullptr : &found->second;
-}
-
-const Agenda::Entry* Agenda::find(const Node& node) const noexcept {
-  const auto found = entries_.find(&node);
-  return found == entries_.end() ? nullptr : &found->second;
-}
-
-uint64_t Agenda::position_after(const Node* node) const {
-  return node ? entries_.at(node).position : 0;
-}
+uint64_t Agenda::position_after(const Node* node) const { return node ? find(node)->position : 0; }
 
 Node* Agenda::next() {
   Scope& scope = scopes_.back();
@@ -39,9 +24,8 @@ Node* Agenda::next() {
     Node* node = scope.queue.top().second;
     scope.queue.pop();
     // The node may have been erased since, and another may have its address.
-    const auto found = entries_.find(node);
-    if (found == entries_.end() || found->second.depth != depth()) continue;
-    if (std::exchange(found->second.is_queued, false)) return node;
+    Entry* entry = find(node);
+    if (entry && entry->depth == depth() && std::exchange(entry->is_queued, false)) return node;
   }
   Node* node = scope.unreached;
   if (!node) return nullptr;
@@ -73,9 +57,9 @@ void Agenda::queue(const Node& node, bool is_stale) {
 
 void Agenda::add(Node& node) {
   const uint64_t before = position_after(node.previous());
-  if (entries_.at(node.next()).position - before < 2) make_room(node);
+  if (find(node.next())->position - before < 2) make_room(node);
   // Most of the room is left, since further nodes go after this one.
-  const uint64_t step = std::max<uint64_t>((entries_.at(node.next()).position - before) / 16, 1);
+  const uint64_t step = std::max<uint64_t>((find(node.next())->position - before) / 16, 1);
   entries_[&node] = {.position = before + step,
                      .depth = static_cast<uint16_t>(depth()),
                      .has_pending_subgraphs = true};
@@ -100,16 +84,16 @@ void Agenda::make_room(const Node& node) {
 }
 
 void Agenda::remove(const Node& node) {
-  if (entries_.erase(&node) > 0) return;
+  if (std::exchange(entries_[&node], {}).position != 0) return;
   for (Scope& scope : scopes_) {
     if (scope.unreached == &node) scope.unreached = node.next();
   }
 }
 
 bool Agenda::precedes(const Node& a, const Node& b) const {
-  const Entry& first = entries_.at(&a);
+  const Entry& first = *find(a);
   const Node& rival = first.depth == depth() ? b : *scopes_[first.depth + 1].graph->parent();
-  return first.position < entries_.at(&rival).position;
+  return first.position < find(rival)->position;
 }
 
 }  // namespace onnxkit::detail

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "onnxkit/ir/graph.h"
-#include "support/hash_map.h"
+#include "support/address_map.h"
 
 namespace onnxkit::detail {
 
@@ -15,6 +15,7 @@ class Agenda {
  public:
   /// Kept for each node of an open graph that has been reached.
   struct Entry {
+    /// Never 0 once it has.
     uint64_t position = 0;
     /// Where it is listed among the nodes and the sizes that are available; 0 if it is not.
     uint64_t node_key = 0;
@@ -35,12 +36,12 @@ class Agenda {
   /// Null once the innermost graph is done. A node that was not reached before is stale.
   Node* next();
 
-  /// Null for a node that has not been reached. Any other call may invalidate it.
-  Entry* find(const Node& node) noexcept;
-  const Entry* find(const Node& node) const noexcept;
-
-  /// The node need not exist any more.
-  bool has_reached(const Node* node) const noexcept { return entries_.contains(node); }
+  /// Null for a node that has not been reached. Through a pointer, it need not exist any more.
+  Entry* find(const Node* node) const noexcept {
+    Entry* entry = entries_.find(node);
+    return entry && entry->position != 0 ? entry : nullptr;
+  }
+  Entry* find(const Node& node) const noexcept { return find(&node); }
 
   /// Of a node in a subgraph that is closed, it queues the node that holds it.
   void queue(const Node& node, bool is_stale);
@@ -66,7 +67,7 @@ class Agenda {
   void make_room(const Node& node);
 
   std::vector<Scope> scopes_;
-  HashMap<const Node*, Entry> entries_;
+  AddressMap<Node, Entry> entries_;
 };
 
 }  // namespace onnxkit::detail

@@ -215,7 +215,7 @@ void RewriteState::note_lost_reader(Value& value) {
   if (found == watchers_.end() || !has_replaced_) return;
   for (const Node* node : found->second) {
     // The node may have been erased, so it is only looked up.
-    if (agenda_.has_reached(node)) agenda_.queue(*node, false);
+    if (agenda_.find(node)) agenda_.queue(*node, false);
   }
   watchers_.erase(found);
 }

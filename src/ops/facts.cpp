@@ -20,6 +20,7 @@ void track_floats(Fact& fact, const std::vector<double>& numbers) {
   for (int64_t denominator = 1; denominator <= kLargestDenominator; denominator *= 2) {
     const auto scale = static_cast<double>(denominator);
     const auto is_whole = [&](double number) {
+      if (number == 0) return !std::signbit(number);
       return std::abs(number * scale) <= kLargestNumerator &&
              number * scale == std::floor(number * scale);
     };

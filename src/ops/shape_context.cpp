@@ -2,6 +2,7 @@
 
 #include "ops/size_knowledge.h"
 #include "support/strings.h"
+#include "symbolic/work_limit.h"
 
 namespace onnxkit {
 
@@ -30,6 +31,7 @@ Expr ShapeContext::require_divisible(const Expr& a, const Expr& divisor, std::st
 Expr ShapeContext::broadcast(const Expr& a, const Expr& b) { return sizes_.broadcast(a, b); }
 
 Dims ShapeContext::broadcast(const Dims& a, const Dims& b) {
+  const WorkLimit limit(2 * WorkLimit::kPerQuestion);
   const bool a_is_longer = a.size() >= b.size();
   Dims result = a_is_longer ? a : b;
   try {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "symbolic/intervals.h"
+#include "symbolic/work_limit.h"
 
 namespace onnxkit {
 namespace {
@@ -49,13 +50,16 @@ Bounds Constraints::bounds(const Expr& expr) const {
 Expr Constraints::simplify(const Expr& expr) const {
   if (undo_.empty() || expr.is_unknown() || expr.is_number()) return expr;
   if (const auto found = simplified_.find(expr); found != simplified_.end()) return found->second;
+  if (WorkLimit::is_spent()) return expr;
+  const WorkLimit limit;
   Expr result = simplify(expr, 0);
   simplified_.emplace(expr, result);
   return result;
 }
 
 Expr Constraints::simplify(const Expr& expr, size_t depth) const {
-  if (expr.is_number() || depth > kLongestChain) return expr;
+  if (expr.is_number() || depth > kLongestChain || WorkLimit::is_spent()) return expr;
+  WorkLimit::charge(ExprAccess::terms(expr).size());
   Expr result = map_atoms(expr, [&](const detail::Atom& atom) { return simplify(atom, depth); });
   if (result.is_unknown()) return expr;
   const auto found = result.name().empty() ? replacements_.find(result) : replacements_.end();
@@ -89,12 +93,14 @@ std::optional<Expr> Constraints::simplify(const detail::Atom& atom, size_t depth
 }
 
 std::string Constraints::add_at_least(const Expr& a, const Expr& least) {
+  const WorkLimit limit(WorkLimit::kPerList);
   std::vector<std::string> news;
   add_nonnegative(a - least, news, 0);
   return join_with_and(news);
 }
 
 std::string Constraints::add_equal(const Expr& a, const Expr& b) {
+  const WorkLimit limit(WorkLimit::kPerList);
   const Expr left = simplify(a);
   const Expr right = simplify(b);
   const Expr zero = left - right;
@@ -126,7 +132,7 @@ bool Constraints::solve(const Expr& zero, const Expr& preferred) {
   const auto terms = ExprAccess::terms(zero);
   for (size_t i = 0; i < terms.size(); ++i) {
     const Expr symbol = ExprAccess::term(1, terms[i].factors);
-    if (symbol.name().empty()) continue;
+    if (symbol.name().empty() || WorkLimit::is_spent()) continue;
     const auto solution = exact_div(-without_term(zero, i), terms[i].coefficient);
     if (!solution || std::ranges::count(solution->symbols(), symbol.name()) > 0) continue;
     if (symbol.is_resolved() && !(solution->is_resolved() && solution->bounds().lower >= 0))
@@ -165,6 +171,7 @@ void Constraints::add_nonnegative(const Expr& unsimplified, std::vector<std::str
     const detail::Atom& atom = *terms[i].factors.front();
     const int64_t weight = terms[i].coefficient;
     const Expr rest = without_term(expr, i);
+    if (WorkLimit::is_spent()) break;
     if (atom.kind == (weight > 0 ? detail::AtomKind::kMin : detail::AtomKind::kMax)) {
       // Each further minimum would multiply the work, so those are kept whole.
       for (const Expr& operand : atom.operands) {

@@ -12,6 +12,7 @@
 #include "symbolic/intervals.h"
 #include "symbolic/prover.h"
 #include "symbolic/terms.h"
+#include "symbolic/work_limit.h"
 
 namespace onnxkit {
 namespace {
@@ -110,12 +111,14 @@ std::optional<Expr> exact_div(const Expr& a, const Expr& b) {
   if (a.is_unknown() || b.is_unknown() || b == 0) return std::nullopt;
   if (a == b) return 1;
   if (b == 1) return a;
+  const WorkLimit limit;
   const detail::Term divisor = leading_term(b);
   Expr quotient = 0;
   Expr rest = a;
   for (size_t step = 0; step <= limits::kMaxExpressionSize; ++step) {
     if (rest.is_unknown() || quotient.is_unknown()) break;
     if (rest == 0) return quotient;
+    if (!b.is_number() && WorkLimit::is_spent()) break;
     const detail::Term term = leading_term(rest);
     if ((term.coefficient == kNoLowerBound && divisor.coefficient == -1) ||
         term.coefficient % divisor.coefficient != 0 ||

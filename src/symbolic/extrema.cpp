@@ -7,6 +7,7 @@
 #include "onnxkit/symbolic/expr.h"
 #include "symbolic/prover.h"
 #include "symbolic/terms.h"
+#include "symbolic/work_limit.h"
 
 namespace onnxkit {
 namespace {
@@ -84,6 +85,11 @@ Expr normalize_extremum(detail::AtomKind kind, std::vector<Expr> operands) {
 
 Expr extremum(detail::AtomKind kind, const Expr& a, const Expr& b) {
   if (a.is_unknown() || b.is_unknown()) return {};
+  if (a.is_number() && b.is_number()) {
+    return (kind == detail::AtomKind::kMin) == (*a.number() < *b.number()) ? a : b;
+  }
+  if (WorkLimit::is_spent()) return {};
+  const WorkLimit limit;
   const auto beats = [&](const Expr& x, const Expr& y) {
     return kind == detail::AtomKind::kMin ? Prover().proves_at_least(y, x)
                                           : Prover().proves_at_least(x, y);
@@ -97,13 +103,15 @@ Expr extremum(detail::AtomKind kind, const Expr& a, const Expr& b) {
   if (candidates.size() > kMostOperands) return {};
   std::vector<Expr> operands;
   for (const Expr& candidate : candidates) {
-    if (candidate.is_unknown()) return {};
+    if (candidate.is_unknown() || WorkLimit::is_spent()) return {};
     if (std::ranges::any_of(operands, [&](const Expr& kept) { return beats(kept, candidate); })) {
       continue;
     }
     std::erase_if(operands, [&](const Expr& kept) { return beats(candidate, kept); });
     operands.push_back(candidate);
   }
+  // Without its proofs, an operand may be left that the normal form cannot have.
+  if (WorkLimit::is_spent()) return {};
   return operands.size() == 1 ? operands.front() : normalize_extremum(kind, std::move(operands));
 }
 

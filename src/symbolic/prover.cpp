@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "symbolic/intervals.h"
+#include "symbolic/work_limit.h"
 
 namespace onnxkit {
 namespace {
@@ -20,6 +21,7 @@ bool is_least_of_operands(const detail::Term& term, const detail::Atom& atom) {
 
 Bounds Prover::bounds(const Expr& expr) {
   if (expr.is_unknown() || expr.is_number()) return expr.bounds();
+  const WorkLimit limit;
   Bounds result = interval(expr);
   steps_left_ = kProofSteps;
   result.lower = lower_bound(expr, kNoUpperBound);
@@ -32,6 +34,8 @@ Bounds Prover::bounds(const Expr& expr) {
 bool Prover::proves_at_least(const Expr& a, const Expr& least) {
   if (a.is_number() && least.is_number()) return *a.number() >= *least.number();
   if (least.is_number() && !a.is_unknown() && interval(a).lower >= *least.number()) return true;
+  if (WorkLimit::is_spent()) return false;
+  const WorkLimit limit;
   const Expr difference = a - least;
   steps_left_ = kProofSteps;
   if (lower_bound(difference, 0) >= 0) return true;
@@ -40,6 +44,9 @@ bool Prover::proves_at_least(const Expr& a, const Expr& least) {
   const std::span<const Expr> known = premises_->inequalities;
   const auto tried = known.last(std::min(known.size(), kMostInequalitiesTried));
   return std::ranges::any_of(tried, [&](const Expr& inequality) {
+    const uint64_t shared_symbols =
+        ExprAccess::summary(difference)->symbol_bits & ExprAccess::summary(inequality)->symbol_bits;
+    if (shared_symbols == 0 || WorkLimit::is_spent()) return false;
     steps_left_ = kProofSteps / 4;
     return lower_bound(difference - inequality, 0) >= 0;
   });
@@ -60,6 +67,7 @@ Bounds Prover::interval(const Expr& expr) const {
 
 Bounds Prover::interval(const detail::Atom& atom) const {
   if (!premises_) return atom.summary.bounds;
+  WorkLimit::charge(1);
   if (atom.kind == detail::AtomKind::kSymbol) {
     const auto found = premises_->symbol_bounds.find(atom.name);
     return found == premises_->symbol_bounds.end() ? atom.summary.bounds : found->second;
@@ -73,6 +81,7 @@ Bounds Prover::interval(const detail::Atom& atom) const {
 
 // It stops looking once it has reached `enough`.
 int64_t Prover::lower_bound(const Expr& expr, int64_t enough) {
+  if (WorkLimit::is_spent()) return expr.bounds().lower;
   const int64_t plain = interval(expr).lower;
   const auto terms = ExprAccess::terms(expr);
   if (plain >= enough || terms.empty() || --steps_left_ < 0) return plain;
@@ -108,7 +117,7 @@ int64_t Prover::through_atom(const Expr& expr, size_t term_index, size_t factor_
     for (const Expr& operand : atom.operands) {
       const int64_t bound = lower_bound(rest + weight * operand, enough);
       result = takes_least ? std::min(result, bound) : std::max(result, bound);
-      if (!takes_least && result >= enough) break;
+      if (takes_least ? result == kNoLowerBound : result >= enough) break;
     }
     return result;
   }
@@ -137,7 +146,8 @@ int64_t Prover::from_least_sizes(const Expr& expr) const {
   if (!premises_ || ExprAccess::terms(expr).front().factors.size() < 2) return kNoLowerBound;
   const auto shift = [&](const detail::Atom& atom) -> std::optional<Expr> {
     if (atom.kind != detail::AtomKind::kSymbol) return Expr();
-    return Expr::symbol(atom.name) + interval(atom).lower;
+    const int64_t least = interval(atom).lower;
+    return least == 0 ? std::nullopt : std::optional(Expr::symbol(atom.name) + least);
   };
   return map_atoms(expr, shift).bounds().lower;
 }

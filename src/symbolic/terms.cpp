@@ -6,6 +6,7 @@
 #include "onnxkit/support/limits.h"
 #include "support/hash.h"
 #include "symbolic/intervals.h"
+#include "symbolic/work_limit.h"
 
 namespace onnxkit {
 namespace detail {
@@ -24,6 +25,7 @@ Summary summarize(const std::vector<Term>& terms) {
     for (const AtomPtr& atom : term.factors) {
       summary.hash = hash_combine(summary.hash, atom->summary.hash);
       summary.size += atom->summary.size;
+      summary.symbol_bits |= atom->summary.symbol_bits;
       summary.is_resolved &= atom->summary.is_resolved;
       bounds = multiply_bounds(bounds, atom->summary.bounds);
     }
@@ -70,6 +72,7 @@ using detail::AtomKind;
 using detail::Term;
 
 Expr ExprAccess::sum(std::vector<Term> terms, int64_t offset) {
+  WorkLimit::charge(terms.size());
   std::ranges::sort(terms, [](const Term& a, const Term& b) {
     return detail::compare(a.factors, b.factors) < 0;
   });
@@ -95,6 +98,7 @@ Expr ExprAccess::sum(std::vector<Term> terms, int64_t offset) {
   // So that every coefficient can be negated.
   const auto is_extreme = [](const Term& term) { return term.coefficient == kNoLowerBound; };
   const detail::Summary summary = detail::summarize(merged);
+  WorkLimit::charge(summary.size);
   if (summary.size > limits::kMaxExpressionSize || std::ranges::any_of(merged, is_extreme))
     return {};
   result.terms_ = std::make_shared<const detail::Terms>(detail::Terms{std::move(merged), summary});
@@ -113,8 +117,10 @@ Expr ExprAccess::atom(AtomKind kind, std::vector<Expr> operands, std::string nam
                          .size = 1,
                          .is_resolved = !name.starts_with('?'),
                          .bounds = {0, kNoUpperBound}};
+  if (operands.empty()) cached.symbol_bits = uint64_t{1} << (cached.hash % 64);
   for (const Expr& operand : operands) {
     if (operand.is_unknown()) return {};
+    if (operand.terms_) cached.symbol_bits |= operand.terms_->summary.symbol_bits;
     cached.hash = hash_combine(cached.hash, operand.hash());
     cached.size += operand.terms_ ? operand.terms_->summary.size : 1;
     cached.is_resolved &= operand.is_resolved();

@@ -20,6 +20,8 @@ enum class AtomKind : uint8_t { kSymbol, kQuotient, kMin, kMax };
 struct Summary {
   uint64_t hash = 0;
   size_t size = 0;
+  /// A bit for each symbol, by its hash. Parts without a common bit have no common symbol.
+  uint64_t symbol_bits = 0;
   bool is_resolved = true;
   Bounds bounds;
 };

@@ -1,4 +1,5 @@
 #include "onnxkit/analysis/shapes.h"
+#include "analysis/inference/engine.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -41,6 +42,16 @@ class Inferred {
       texts.push_back((condition.is_assumed ? "assume " : "") + condition.text);
     }
     return texts;
+  }
+  /// The shape when nothing may be assumed. A size without a name is "?".
+  std::string for_sure(std::string_view name) const {
+    InferenceEngine engine(*model_, false);
+    engine.run();
+    const std::optional<Dims>& shape = engine.fact(value(name)).shape;
+    if (!shape) return "?";
+    Dims dims = *shape;
+    for (Expr& size : dims) size = size.is_resolved() ? size : Expr();
+    return to_string(dims);
   }
   const ShapeAnalysis* operator->() const { return &analysis_; }
   const Model& model() const { return *model_; }
@@ -201,6 +212,35 @@ TEST(Shapes, EachCallOfAFunctionIsItsOwn) {
   EXPECT_EQ(g["a"], "float[n,6]");
   EXPECT_EQ(g["b"], "float[2*n,6]");
   EXPECT_THAT(g->gaps().at(0).reason, HasSubstr("calls itself"));
+}
+
+TEST(Shapes, OnlyAssumesWhatOnnxRuntimeDoesNotEnforce) {
+  const Inferred g("float[a, past] p, float[b, 2] q, float[c, 1] r, float[k] slope", R"({
+    y = Concat<axis = 1>(p, q)  same = Concat<axis = 1>(p, p)  z = PRelu(r, slope) })");
+  EXPECT_EQ(g["y"], "float[a,past + 2]");
+  EXPECT_EQ(g["z"], "float[c,1]");
+  EXPECT_THAT(g.conditions(), ElementsAre("assume a == b", "assume k is 1 or 1"));
+  EXPECT_EQ(g.for_sure("y"), "[?,past + 2]");
+  EXPECT_EQ(g.for_sure("same"), "[a,2*past]");
+  EXPECT_EQ(g.for_sure("z"), "[c,k]");
+}
+
+TEST(Shapes, IsSureOfScanOutputsOnlyIfTheLoopRuns) {
+  const std::string body = "Loop<body = b (i, c) => (d, u) { d = Identity(c)  u = Neg(x) }>";
+  const Inferred g("float[n] x", "<int64 two = {2}, bool yes = {1}> { count = Size(x)  y = " +
+                                     body + "(count, yes)  z = " + body + "(two, yes) }");
+  EXPECT_EQ(g["y"], "float[n,n]");
+  EXPECT_EQ(g.for_sure("y"), "?");
+  EXPECT_EQ(g.for_sure("z"), "[2,n]");
+}
+
+TEST(Shapes, DoesNotFollowValuesThatItCannotStateExactly) {
+  const Inferred g("float[n] x", R"(<int64 huge = {6364136223846793005}, float zero = {-0.0}> {
+    n = Size(x)  product = Mul(n, huge)  sum = Add(n, huge)  copy = Identity(zero)
+    real = Cast<to = 1>(n)  rest = Mod<fmod = 1>(real, real) })");
+  for (const char* name : {"product", "sum", "copy", "rest"}) {
+    EXPECT_EQ(g.elements(name), "[?]") << name;
+  }
 }
 
 TEST(Shapes, NestedLoopsAndCallsTakeBoundedWork) {

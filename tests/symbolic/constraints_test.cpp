@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "symbolic/work_limit.h"
+
 namespace onnxkit::constraints_test {
 namespace {
 
@@ -37,6 +39,20 @@ TEST(Constraints, APositiveProductHasPositiveFactors) {
 TEST(Constraints, ABoundOnAQuotientIsOneOnItsDividend) {
   Constraints known;
   EXPECT_EQ(known.add_at_least(of("(h - 3)//2 + 1"), 1), "h >= 3");
+}
+
+TEST(Constraints, AQuestionTakesBoundedWork) {
+  Constraints known;
+  Expr size = of("a0");
+  for (int i = 1; i <= 40; ++i) {
+    const Expr next = Expr::symbol("a" + std::to_string(i % 8));
+    const Expr larger = maximum(size + i, next * 2) * minimum(next, 1) + minimum(size, next + i);
+    size = larger.is_unknown() ? next : larger;
+    known.add_at_least(size * next + of("b"), of("a0*a1 + a2*a3") + i);
+    const uint64_t before = WorkLimit::work_done();
+    known.simplify(size);
+    EXPECT_LT(WorkLimit::work_done() - before, 3 * WorkLimit::kPerQuestion);
+  }
 }
 
 TEST(Constraints, ForgetsWhatCameLater) {

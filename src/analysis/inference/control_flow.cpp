@@ -6,6 +6,7 @@
 
 #include "analysis/inference/engine.h"
 #include "ir/scopes.h"
+#include "ops/shapes/assumptions.h"
 #include "support/strings.h"
 
 namespace onnxkit {
@@ -54,18 +55,9 @@ void name_sizes_after_data(Fact& fact, ShapeContext& context, std::string_view h
 
 // After a subgraph that may not run. The model need not fail at sizes that break its conditions, so
 // they count as assumed.
-void leave_optional_subgraph(detail::SizeKnowledge& sizes, const Mark& start, const Node& holder) {
-  const auto inner = std::span(sizes.conditions()).subspan(start.conditions);
-  const std::vector conditions(inner.begin(), inner.end());
-  Mark keeping_symbols = sizes.mark();
-  keeping_symbols.conditions = start.conditions;
-  sizes.undo(keeping_symbols);
-  sizes.leave(start);
-  for (const auto& condition : conditions) {
-    sizes.set_node(condition.node);
-    sizes.record(condition.text, true);
-  }
-  sizes.set_node(&holder);
+void leave_optional_subgraph(ShapeContext& context, const Mark& start) {
+  list_as_assumed(context, start);
+  context.sizes().leave(start);
 }
 
 void if_rule(InferenceEngine& engine, ShapeContext& context) {
@@ -81,7 +73,7 @@ void if_rule(InferenceEngine& engine, ShapeContext& context) {
     const Mark mark = engine.sizes().mark();
     results[is_then ? 0 : 1] = engine.infer_subgraph(
         *branch, {}, condition && !is_taken ? Visit::kUnreachable : Visit::kFinal);
-    if (!is_taken) leave_optional_subgraph(engine.sizes(), mark, context.node());
+    if (!is_taken) leave_optional_subgraph(context, mark);
   }
 
   context.explain("its branches give different ranks, or shapes that are not known");
@@ -123,7 +115,7 @@ class Recurrence {
   bool keeps_shapes = false;
 
   // Finds what holds for the carried values in every iteration, and infers the body with that.
-  void solve(Visit visit, const Node& holder) {
+  void solve(Visit visit, ShapeContext& context) {
     for (size_t trial = 0; !carried_.empty(); ++trial) {
       if (trial == kMostTrials || !engine_.can_repeat()) {
         std::ranges::transform(carried_, carried_.begin(), type_only);
@@ -135,7 +127,7 @@ class Recurrence {
       if (!has_changed) break;
     }
     run(visit);
-    leave_optional_subgraph(engine_.sizes(), mark_, holder);
+    leave_optional_subgraph(context, mark_);
     for (size_t i = 0; i < carried_.size(); ++i) {
       const Fact& after = results_[first_output_ + i];
       if (!may_have_same_type(Fact::tensor(initial_[i].dtype), Fact::tensor(after.dtype))) {
@@ -254,7 +246,7 @@ void loop_rule(InferenceEngine& engine, ShapeContext& context) {
                   loop_control(DataType::kBool, *body->inputs()[1])};
   if (context.has_input(1)) loop.leading[1].values = Dims{1};
   loop.counts_iterations = true;
-  loop.solve(limit == 0 ? Visit::kUnreachable : Visit::kFinal, context.node());
+  loop.solve(limit == 0 ? Visit::kUnreachable : Visit::kFinal, context);
 
   const Fact goes_on = loop.result(0);
   const bool passes_condition_on =
@@ -268,8 +260,13 @@ void loop_rule(InferenceEngine& engine, ShapeContext& context) {
       name_sizes_after_data(context.output(i), context, "loop");
   }
   if (trips.is_unknown() && context.output_count() > carried) trips = context.fresh_size("trips");
+  // After no iteration, ONNX Runtime makes up the other sizes and even the rank.
+  const bool knows_items =
+      may_assume(context) ||
+      (starts == 1 && (!context.has_input(0) || context.proves_at_least(limit, 1)));
   for (size_t i = carried; i < context.output_count(); ++i) {
-    context.output(i) = stacked(loop.result(i + 1), trips, 0);
+    const Fact item = loop.result(i + 1);
+    context.output(i) = stacked(knows_items ? item : type_only(item), trips, 0);
   }
 }
 
@@ -318,7 +315,7 @@ void scan_rule(InferenceEngine& engine, ShapeContext& context) {
   Recurrence scan(engine, *body, {inputs.begin(), middle}, 0);
   scan.trailing.assign(middle, inputs.end());
   scan.keeps_shapes = true;
-  scan.solve(Visit::kFinal, context.node());
+  scan.solve(Visit::kFinal, context);
 
   context.explain("the rank or a size of what it gives differs between iterations");
   const size_t count = context.output_count();
@@ -340,7 +337,7 @@ void sequence_map_rule(InferenceEngine& engine, ShapeContext& context) {
   for (const Fact& input : input_facts(context, 0, context.input_count())) {
     map.trailing.push_back(has_kind(input, TypeKind::kSequence) ? item_of(input) : input);
   }
-  map.solve(Visit::kFinal, context.node());
+  map.solve(Visit::kFinal, context);
   for (size_t i = 0; i < context.output_count(); ++i) {
     context.output(i) = sequence_like(map.result(i), context.input(0).length);
   }

@@ -1,3 +1,4 @@
+#include "ops/shapes/assumptions.h"
 #include "ops/shapes/operands.h"
 #include "ops/window.h"
 
@@ -144,7 +145,7 @@ void col2im_rule(ShapeContext& context) {
 void add_convolution_rules(ShapeRuleTable& table) {
   table.add({"Conv"}, conv_rule<1, 2>);
   table.add({"ConvInteger"}, conv_rule<1, SIZE_MAX>);
-  table.add({"DeformConv"}, conv_rule<1, 3>);
+  table.add({"DeformConv"}, only_assumed<conv_rule<1, 3>>);
   table.add({"QLinearConv"}, conv_rule<3, 8>);
   table.add({"ConvTranspose"}, conv_transpose_rule);
   table.add({"CausalConvWithState"}, causal_conv_rule);

@@ -4,9 +4,11 @@
 #include <bit>
 
 #include "ops/shape_rules.h"
+#include "ops/shapes/assumptions.h"
 #include "ops/shapes/tracked_values.h"
 #include "ops/size_knowledge.h"
 #include "support/strings.h"
+#include "symbolic/work_limit.h"
 
 namespace onnxkit {
 namespace {
@@ -55,11 +57,14 @@ void binary_rule(ShapeContext& context) {
   broadcast_rule(context);
   const auto sizes = sizes_to_compute(context);
   if (!sizes) return;
+  const WorkLimit limit(WorkLimit::kPerList);
   std::vector<Expr> result = whole_elements(context.input(0), *sizes);
   for (size_t input = 1; input < context.input_count(); ++input) {
     const std::vector<Expr> operand = whole_elements(context.input(input), *sizes);
     for (size_t i = 0; i < result.size(); ++i) {
-      result[i] = kFormula(context, result[i], operand[i]);
+      const bool is_cheap = result[i].is_number() && operand[i].is_number();
+      result[i] =
+          is_cheap || !WorkLimit::is_spent() ? kFormula(context, result[i], operand[i]) : Expr();
       if (kIsArithmetic) result[i] = if_representable(context, result[i], context.dtype(0));
     }
   }
@@ -91,13 +96,17 @@ Expr sign_of(ShapeContext& /*context*/, const Expr& a) { return minimum(maximum(
 
 Expr truncated_quotient(ShapeContext& context, const Expr& a, const Expr& b) {
   if (std::optional<Expr> quotient = exact_div(a, b)) return *quotient;
-  if (context.proves_at_least(-1, b)) return -truncated_quotient(context, a, -b);
-  if (!context.proves_at_least(b, 0)) return {};
-  if (context.proves_at_least(a, 0)) return floor_div(a, b);
-  return floor_div(maximum(a, 0), b) - floor_div(maximum(-a, 0), b);
+  const int64_t sign = context.proves_at_least(-1, b) ? -1 : 1;
+  const Expr divisor = b * sign;
+  if (!context.proves_at_least(divisor, 0)) return {};
+  if (context.proves_at_least(a, 0)) return floor_div(a, divisor) * sign;
+  return (floor_div(maximum(a, 0), divisor) - floor_div(maximum(-a, 0), divisor)) * sign;
 }
 
 Expr remainder_of(ShapeContext& context, const Expr& a, const Expr& b) {
+  // For floats a divisor of 0 gives NaN, and no failure.
+  if (!is_integer(context.dtype(0)) && !context.sizes().constraints().proves_different(b, 0))
+    return {};
   if (context.int_attr("fmod", 0) == 0) return mod(a, b);
   return a - b * truncated_quotient(context, a, b);
 }
@@ -276,6 +285,24 @@ void bit_cast_rule(ShapeContext& context) {
   context.copy_shape();
 }
 
+// ONNX stretches only the slope, and ONNX Runtime also the input.
+void leaky_slope_rule(ShapeContext& context) {
+  const Dims* input = context.shape(0);
+  const Dims* slope = context.shape(1);
+  if (!may_assume(context) || (input && slope && slope->size() > input->size())) {
+    broadcast_rule(context);
+    return;
+  }
+  context.copy_shape();
+  for (size_t back = 1; input && slope && back <= slope->size(); ++back) {
+    const Expr& size = (*slope)[slope->size() - back];
+    const Expr& goal = (*input)[input->size() - back];
+    if (size == 1 || size == goal || context.sizes().constraints().proves_different(goal, 1))
+      continue;
+    context.sizes().record(strformat("{} is 1 or {}", to_string(size), to_string(goal)), true);
+  }
+}
+
 void gated_unit_rule(ShapeContext& context) {
   const Dims* known = context.shape(0) ? context.shape(0) : context.shape(1);
   if (!known) return;
@@ -289,15 +316,46 @@ void gated_unit_rule(ShapeContext& context) {
 }  // namespace
 
 void add_elementwise_rules(ShapeRuleTable& table) {
-  table.add({"Acos",       "Acosh",          "Asin",     "Asinh",       "Atan",      "Atanh",
-             "BitwiseNot", "Celu",           "Cos",      "Cosh",        "Elu",       "Erf",
-             "Exp",        "Expm1",          "Gelu",     "HardSigmoid", "HardSwish", "IsInf",
-             "IsNaN",      "LeakyRelu",      "Log",      "Log1p",       "Mish",      "PRelu",
-             "Reciprocal", "Round",          "Selu",     "Shrink",      "Sigmoid",   "Sin",
-             "Sinh",       "Softplus",       "Softsign", "Sqrt",        "Swish",     "Tan",
-             "Tanh",       "ThresholdedRelu"},
+  table.add({"Acos",
+             "Acosh",
+             "Asin",
+             "Asinh",
+             "Atan",
+             "Atanh",
+             "BitwiseNot",
+             "Celu",
+             "Cos",
+             "Cosh",
+             "Elu",
+             "Erf",
+             "Exp",
+             "Expm1",
+             "Gelu",
+             "HardSigmoid",
+             "HardSwish",
+             "IsInf",
+             "IsNaN",
+             "LeakyRelu",
+             "Log",
+             "Log1p",
+             "Mish",
+             "Reciprocal",
+             "Round",
+             "Selu",
+             "Shrink",
+             "Sigmoid",
+             "Sin",
+             "Sinh",
+             "Softplus",
+             "Softsign",
+             "Sqrt",
+             "Swish",
+             "Tan",
+             "Tanh",
+             "ThresholdedRelu"},
             keep_shape_rule);
   table.add({"BitShift", "BitwiseAnd", "BitwiseOr", "BitwiseXor", "Mean"}, broadcast_rule);
+  table.add({"PRelu"}, leaky_slope_rule);
   table.add({"GeGLU", "SwiGLU"}, gated_unit_rule);
 
   table.add({"Abs"}, unary_rule<magnitude_of>);

@@ -4,6 +4,7 @@
 
 #include "ops/arguments.h"
 #include "ops/shape_rules.h"
+#include "ops/shapes/assumptions.h"
 #include "ops/shapes/tracked_values.h"
 #include "support/strings.h"
 
@@ -54,16 +55,14 @@ void concat_rule(ShapeContext& context) {
   for (size_t i = 0; i < context.input_count() && !known; ++i) known = context.shape(i);
   if (!known) return;
   const size_t axis = normalize_axis(context.int_attr("axis", 1), known->size());
-  Dims result = *known;
-  result[axis] = 0;
+  std::vector<Dims> parts;
+  parts.reserve(context.input_count());
   for (size_t input = 0; input < context.input_count(); ++input) {
-    const Dims dims = context.shape_of_rank(input, result.size());
-    for (size_t i = 0; i < dims.size(); ++i) {
-      result[i] = i == axis ? result[i] + dims[i]
-                            : context.require_equal(result[i], dims[i],
-                                                    "the sizes that are not concatenated");
-    }
+    parts.push_back(context.shape_of_rank(input, known->size()));
   }
+  Dims result = concatenated_sizes(context, parts, axis);
+  result[axis] = 0;
+  for (const Dims& part : parts) result[axis] = result[axis] + part[axis];
   context.output().shape = std::move(result);
   concatenate_elements(context, axis);
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ops/shapes/assumptions.h"
 #include "ops/shapes/operands.h"
 
 namespace onnxkit {
@@ -43,12 +44,13 @@ void instance_normalization_rule(ShapeContext& context) {
 void group_normalization_rule(ShapeContext& context) {
   ranked_shape(context, 0, 2);
   const int64_t groups = positive_attr(context, "num_groups");
-  if (context.opset() < 21) {  // There the parameters are for each group.
-    context.copy_shape();
-    return;
-  }
-  context.require_divisible(match_channel_parameters(context, 2), groups,
-                            "the number of channels, for its groups,");
+  context.copy_shape();
+  if (context.opset() < 21) return;  // There the parameters are for each group.
+  // ONNX Runtime runs the operator's function, which broadcasts the parameters.
+  assume(context, [&] {
+    context.require_divisible(match_channel_parameters(context, 2), groups,
+                              "the number of channels, for its groups,");
+  });
 }
 
 /// Also for the forms that ONNX Runtime has in the standard domain, which have no schema.

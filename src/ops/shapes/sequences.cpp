@@ -5,6 +5,7 @@
 #include "onnxkit/support/limits.h"
 #include "ops/facts.h"
 #include "ops/shape_rules.h"
+#include "ops/shapes/assumptions.h"
 #include "ops/shapes/tracked_values.h"
 #include "support/strings.h"
 
@@ -90,17 +91,15 @@ void concat_from_sequence_rule(ShapeContext& context) {
   const size_t axis = normalize_axis(context.int_attr("axis"), dims.size() + new_axis);
   Expr total = new_axis != 0 ? sequence.length : sequence.length * dims[axis];
   if (sequence.items && new_axis == 0) total = 0;
+  std::vector<Dims> parts;
   for (size_t i = 0; sequence.items && i < sequence.items->size(); ++i) {
     const std::optional<Dims>& own = (*sequence.items)[i].shape;
     if (!own || own->size() != dims.size()) return;
-    for (size_t along = 0; along < dims.size(); ++along) {
-      if (along == axis && new_axis == 0) {
-        total = total + (*own)[along];
-      } else {
-        dims[along] = context.require_equal(dims[along], (*own)[along],
-                                            "the sizes that are not concatenated");
-      }
-    }
+    parts.push_back(*own);
+    if (new_axis == 0) total = total + (*own)[axis];
+  }
+  if (!parts.empty()) {
+    dims = concatenated_sizes(context, parts, new_axis == 0 ? std::optional(axis) : std::nullopt);
   }
   if (new_axis != 0) dims.insert(dims.begin() + static_cast<std::ptrdiff_t>(axis), 1);
   dims[axis] = total;

@@ -6,8 +6,22 @@
 #include "onnxkit/support/limits.h"
 #include "ops/size_knowledge.h"
 #include "support/strings.h"
+#include "symbolic/terms.h"
 
 namespace onnxkit {
+namespace {
+
+// Whether int64 may overflow at ordinary sizes, as in a hash or in "the largest integer plus n".
+bool has_huge_part(const Expr& value) {
+  const auto is_beyond = [](int64_t number, int bits) {
+    return number > (int64_t{1} << bits) || number < -(int64_t{1} << bits);
+  };
+  const auto is_huge = [&](const detail::Term& term) { return is_beyond(term.coefficient, 31); };
+  return !value.is_number() && (is_beyond(ExprAccess::offset(value), 62) ||
+                                std::ranges::any_of(ExprAccess::terms(value), is_huge));
+}
+
+}  // namespace
 
 std::optional<std::vector<int64_t>> trackable_sizes(const std::optional<Dims>& shape) {
   constexpr auto kLimit = static_cast<int64_t>(limits::kMaxTrackedElements);
@@ -75,7 +89,8 @@ std::vector<Expr> broadcast_elements(const Fact& fact, Span<int64_t> sizes) {
 }
 
 Expr if_representable(ShapeContext& context, const Expr& value, DataType dtype) {
-  if (value.is_unknown() || dtype == DataType::kInt64) return value;
+  if (value.is_unknown() || has_huge_part(value)) return {};
+  if (dtype == DataType::kInt64) return value;
   if (!is_signed(dtype) && !context.proves_at_least(value, 0)) return {};
   int bits = 0;
   if (is_integer(dtype)) {

@@ -1,3 +1,4 @@
+#include "ops/shapes/assumptions.h"
 #include "ops/shapes/operands.h"
 
 namespace onnxkit {
@@ -42,7 +43,7 @@ void gradient_rule(ShapeContext& context) {
 
 void add_training_rules(ShapeRuleTable& table) {
   constexpr std::string_view kTraining = "ai.onnx.preview.training";
-  table.add({"NegativeLogLikelihoodLoss", "SoftmaxCrossEntropyLoss"}, loss_rule);
+  table.add({"NegativeLogLikelihoodLoss", "SoftmaxCrossEntropyLoss"}, only_assumed<loss_rule>);
   table.add({"Adagrad", "Momentum"}, optimizer_rule<1>, kTraining);
   table.add({"Adam"}, optimizer_rule<2>, kTraining);
   table.add({"Gradient"}, gradient_rule, kTraining);

@@ -8,7 +8,7 @@
 #   make format           format the C++ and the Python
 #   make bench            compare with other tools; needs 9 GB of disk (BENCH_ARGS=--help)
 #   make test-sanitizers  run the tests under the address and undefined-behaviour sanitizers
-#   make test-models      optimize and infer real models; downloads PyTorch and two Hugging Face models
+#   make test-models      optimize and infer real models; downloads PyTorch and three Hugging Face models
 
 PYTHON ?= python3
 VENV ?= .venv
@@ -74,8 +74,8 @@ format: $(VENV)/has-lint
 	$(BIN)/ruff check --select I --fix
 	$(BIN)/ruff format
 
-bench: package
-	$(BIN)/python bench/run.py $(BENCH_ARGS)
+bench: package $(VENV)/has-bench
+	$(BIN)/python bench/run.py --models $(MODELS_DIR) $(BENCH_ARGS)
 
 test-sanitizers: $(VENV)/has-build $(VENV)/has-ccache $(VENV)/has-test
 	$(CONFIGURE) --preset sanitizers $(WITH_TESTS)
@@ -88,6 +88,7 @@ test-models: package $(VENV)/has-hub \
              $(if $(filter $(MODELS_VENV)/%,$(MODELS_PYTHON)),$(MODELS_VENV)/has-models)
 	$(MODELS_PYTHON) tools/make_models.py --keep-existing $(MODELS_DIR)
 	$(MODELS_PYTHON) tools/make_more_models.py --keep-existing $(MODELS_DIR)
+	$(BIN)/python tools/fetch_models.py --keep-existing $(MODELS_DIR)
 	ONNXKIT_MODELS=$(MODELS_DIR) $(BIN)/pytest -v tests/models \
 	  --ignore tests/models/test_exporter.py
 	$(WITH_PACKAGE) $(MODELS_PYTHON) -m pytest -v tests/models/test_exporter.py
@@ -98,7 +99,7 @@ $(VENV)/has-pip:
 	$(@D)/bin/pip install --quiet 'pip>=25.1'
 	@touch $@
 
-$(addprefix $(VENV)/has-,build test lint hub): $(VENV)/has-%: pyproject.toml $(VENV)/has-pip
+$(addprefix $(VENV)/has-,build test lint hub bench): $(VENV)/has-%: pyproject.toml $(VENV)/has-pip
 	$(BIN)/pip install --quiet --group $*
 	@touch $@
 

@@ -33,9 +33,34 @@ class Figure:
         return f"{text}, {self.peak_bytes / MEGABYTE:,.0f} MB" if with_memory else text
 
 
+def table_line(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def table_head(heading: Sequence[str]) -> str:
+    return f"{table_line(heading)}\n{table_line(['---'] * len(heading))}"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A line of the main table."""
+
+    task: str
+    ours: str
+    peer: str
+    result: str
+    targets: dict[str, bool]  # Whether each is met.
+
+    def text(self) -> str:
+        verdicts = "; ".join(
+            f"{text}: {'met' if met else '**missed**'}" for text, met in self.targets.items()
+        )
+        return table_line([self.task, self.ours, self.peer, self.result, verdicts or "none"])
+
+
 @dataclass(frozen=True)
 class Row:
-    """A comparison. One that has no bound is for information."""
+    """A comparison of time and memory. One that has no bound is for information."""
 
     task: str
     ours: Figure
@@ -64,21 +89,35 @@ class Row:
             )
         return met
 
-    def cells(self) -> list[str]:
+    def text(self) -> str:
         ratio = self.ours.seconds / self.peer.seconds
         result = f"{1 / ratio:,.1f}x faster" if self.min_speedup else f"{ratio:.2f}x the time"
-        verdicts = [
-            f"{text}: {'met' if met else '**missed**'}" for text, met in self.targets().items()
-        ]
         peer = f"{self.peer_name}: {self.peer.describe(self.show_memory)}"
         ours = self.ours.describe(self.show_memory)
-        return [self.task, ours, peer, result, "; ".join(verdicts) or "none"]
+        return Comparison(self.task, ours, peer, result, self.targets()).text()
 
 
-def markdown(rows: Sequence[Row]) -> str:
-    heading = ["Task", "onnxkit", "Compared with", "Result", "Target"]
-    lines = [heading, ["---"] * len(heading), *(row.cells() for row in rows)]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+@dataclass(frozen=True)
+class Details:
+    """A table of its own, shown below the comparisons."""
+
+    heading: Sequence[str]
+    lines: Sequence[Sequence[str]]
+    notes: Sequence[str]
+
+    def text(self) -> str:
+        table = "\n".join([table_head(self.heading), *map(table_line, self.lines)])
+        return "\n\n".join([table, *self.notes])
+
+
+Entry = Row | Comparison | Details
+
+
+def markdown(entries: Sequence[Entry]) -> str:
+    head = table_head(["Task", "onnxkit", "Compared with", "Result", "Target"])
+    rows = [entry.text() for entry in entries if not isinstance(entry, Details)]
+    details = [entry.text() for entry in entries if isinstance(entry, Details)]
+    return "\n\n".join(["\n".join([head, *rows]), *details])
 
 
 def describe_machine(folder: Path) -> str:

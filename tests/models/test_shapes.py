@@ -1,23 +1,17 @@
 """Inferred shapes of real models, against onnxruntime. Run with `make test-models`."""
 
 import json
-import os
-from pathlib import Path
 
 import numpy as np
 import onnx
 import onnx_ir as ir
 import onnxruntime as ort
 import pytest
-from huggingface_hub import hf_hub_download
 
-from program import REPOSITORY
+from corpus import MAIN, MORE
 
-EXPORTS = Path(os.environ.get("ONNXKIT_MODELS", REPOSITORY / "build/models"))
-BOTH_EXPORTERS = ["bert", "gpt2", "llama", "mobilenet_v3", "resnet18", "swin", "vit"]
-BOTH_EXPORTERS += ["detr", "llama_cache", "t5", "wav2vec2", "whisper"]
-NAMES = [f"{name}_{exporter}" for name in BOTH_EXPORTERS for exporter in ("ts", "dynamo")]
-NAMES += ["control_flow_ts", "lstm_gru_ts"]
+DETECTOR = "faster_rcnn_ts"
+NAMES = [name for name in [*MAIN, *MORE, "minilm"] if name != DETECTOR]
 MIN_RESOLVED_SHARE = 0.995
 
 
@@ -100,9 +94,10 @@ def disagreements(report, arrays):
 
 
 @pytest.fixture
-def check(onnxkit, tmp_path):
-    def check(source, feeds, min_share=MIN_RESOLVED_SHARE):
-        model = without_shapes(source)
+def check(onnxkit, original_of, tmp_path):
+    def check(name, min_share=MIN_RESOLVED_SHARE):
+        original = original_of(name)
+        model, feeds = without_shapes(original.path), original.feeds
         bare, stored, again = (tmp_path / f"{name}.onnx" for name in ("bare", "stored", "again"))
         onnx.save(model, bare)
         report = json.loads(onnxkit("shapes", bare, stored, "--json").stdout)
@@ -123,23 +118,10 @@ def check(onnxkit, tmp_path):
     return check
 
 
-def export(name):
-    feeds = [dict(np.load(EXPORTS / name / f"inputs_{index}.npz")) for index in (0, 1)]
-    return EXPORTS / name / "model.onnx", feeds
-
-
 @pytest.mark.parametrize("name", NAMES)
-def test_exported_model(check, name):
-    check(*export(name))
+def test_model(check, name):
+    check(name)
 
 
 def test_a_detector_whose_sizes_depend_on_the_data(check):
-    check(*export("faster_rcnn_ts"), min_share=0)
-
-
-def test_minilm_from_the_cache(check):
-    def feed(batch, length):
-        tokens = np.random.default_rng(length).integers(1000, 20000, (batch, length))
-        return {"input_ids": tokens, "attention_mask": 0 * tokens + 1, "token_type_ids": 0 * tokens}
-
-    check(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"), [feed(2, 16), feed(3, 23)])
+    check(DETECTOR, min_share=0)

@@ -52,7 +52,7 @@ def test_the_attention_workload_is_valid(tmp_path):
 
 def test_a_small_run(onnxkit, tmp_path):
     options = ["--program", onnxkit.path, "--dir", tmp_path, "--scale", "0.002", "--repeats", "1"]
-    options += ["--models", tmp_path]
+    options += ["--models", tmp_path, "--peer", "onnxruntime"]
     table = subprocess.check_output(
         [sys.executable, REPOSITORY / "bench/run.py", *options], text=True
     )

@@ -2,47 +2,14 @@
 
 #include <bit>
 #include <cmath>
-#include <limits>
 
 #include "onnxkit/support/error.h"
 #include "support/strings.h"
 #include "tensor/bits.h"
+#include "tensor/small_floats.h"
 
 namespace onnxkit {
 namespace {
-
-constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
-
-// Which bit patterns of a small float are not numbers.
-enum class Specials : uint8_t {
-  kIeee,          // The top exponent: infinity and NaN.
-  kAllOnes,       // Only the top exponent with the top mantissa: NaN.
-  kNegativeZero,  // The pattern of -0 is NaN.
-  kNone,
-};
-
-double small_float(uint64_t bits, unsigned exponent_bits, unsigned mantissa_bits, int bias,
-                   Specials specials) {
-  const uint64_t top_mantissa = (uint64_t{1} << mantissa_bits) - 1;
-  const uint64_t top_exponent = (uint64_t{1} << exponent_bits) - 1;
-  const uint64_t mantissa = bits & top_mantissa;
-  const uint64_t exponent = (bits >> mantissa_bits) & top_exponent;
-  const double sign = ((bits >> (mantissa_bits + exponent_bits)) & 1U) != 0 ? -1 : 1;
-
-  if (specials == Specials::kIeee && exponent == top_exponent) {
-    return mantissa == 0 ? sign * std::numeric_limits<double>::infinity() : kNan;
-  }
-  if (specials == Specials::kAllOnes && exponent == top_exponent && mantissa == top_mantissa) {
-    return kNan;
-  }
-  if (specials == Specials::kNegativeZero && sign < 0 && exponent == 0 && mantissa == 0)
-    return kNan;
-
-  const uint64_t significand = exponent == 0 ? mantissa : mantissa + top_mantissa + 1;
-  const int power =
-      (exponent == 0 ? 1 : static_cast<int>(exponent)) - bias - static_cast<int>(mantissa_bits);
-  return sign * std::ldexp(static_cast<double>(significand), power);
-}
 
 int64_t element_to_int64(DataType dtype, uint64_t bits) {
   if (dtype == DataType::kBool) return bits != 0 ? 1 : 0;
@@ -55,6 +22,18 @@ bool is_integral(DataType dtype) { return is_integer(dtype) || dtype == DataType
 
 void require(bool covered, DataType dtype, std::string_view target) {
   if (!covered) throw ArgumentError(strformat("{} cannot be read as {}", to_string(dtype), target));
+}
+
+uint64_t nearest_integer(DataType dtype, double value) {
+  if (std::isnan(value)) return 0;
+  const int bits = bit_width(dtype);
+  const uint64_t all = ~uint64_t{0} >> (64 - bits);
+  const double end = std::ldexp(1.0, is_signed(dtype) ? bits - 1 : bits);
+  value = std::nearbyint(value);
+  if (value >= end) return is_signed(dtype) ? all >> 1U : all;
+  if (value >= 0) return static_cast<uint64_t>(value);
+  if (!is_signed(dtype)) return 0;
+  return static_cast<uint64_t>(static_cast<int64_t>(std::fmax(value, -end))) & all;
 }
 
 template <typename T, typename Convert>
@@ -78,30 +57,43 @@ double element_to_double(DataType dtype, uint64_t bits) {
       return std::bit_cast<float>(static_cast<uint32_t>(bits));
     case DataType::kBfloat16:
       return std::bit_cast<float>(static_cast<uint32_t>(bits << 16U));
-    case DataType::kFloat16:
-      return small_float(bits, 5, 10, 15, Specials::kIeee);
-    case DataType::kFloat8E4M3FN:
-      return small_float(bits, 4, 3, 7, Specials::kAllOnes);
-    case DataType::kFloat8E4M3FNUZ:
-      return small_float(bits, 4, 3, 8, Specials::kNegativeZero);
-    case DataType::kFloat8E5M2:
-      return small_float(bits, 5, 2, 15, Specials::kIeee);
-    case DataType::kFloat8E5M2FNUZ:
-      return small_float(bits, 5, 2, 16, Specials::kNegativeZero);
     case DataType::kFloat8E8M0:
-      return bits == 0xFF ? kNan : std::ldexp(1.0, static_cast<int>(bits & 0xFFU) - 127);
-    case DataType::kFloat6E2M3:
-      return small_float(bits, 2, 3, 1, Specials::kNone);
-    case DataType::kFloat6E3M2:
-      return small_float(bits, 3, 2, 3, Specials::kNone);
-    case DataType::kFloat4E2M1:
-      return small_float(bits, 2, 1, 1, Specials::kNone);
+      return decode_power_of_two(bits);
     case DataType::kUint64:
       return static_cast<double>(bits);
     default:
+      if (const FloatFormat* format = float_format(dtype)) return decode_float(*format, bits);
       require(is_integral(dtype), dtype, "real numbers");
       return static_cast<double>(element_to_int64(dtype, bits));
   }
+}
+
+uint64_t double_to_element(DataType dtype, double value, Rounding rounding) {
+  if (dtype == DataType::kDouble) return std::bit_cast<uint64_t>(value);
+  if (dtype == DataType::kFloat) return std::bit_cast<uint32_t>(static_cast<float>(value));
+  if (dtype == DataType::kBool) return value != 0 ? 1 : 0;
+  if (dtype == DataType::kFloat8E8M0) return encode_power_of_two(value, rounding);
+  if (const FloatFormat* format = float_format(dtype)) {
+    return encode_float(*format, value, rounding.saturate && bit_width(dtype) == 8);
+  }
+  if (!is_integer(dtype)) {
+    throw ArgumentError(strformat("{} does not hold real numbers", to_string(dtype)));
+  }
+  return nearest_integer(dtype, value);
+}
+
+Ref<Tensor> from_doubles(DataType dtype, Span<int64_t> dims, Span<double> values) {
+  if (values.size() != element_count(dims)) {
+    throw ArgumentError(
+        strformat("{} values do not fit the shape {}", values.size(), dims_to_string(dims)));
+  }
+  std::string bytes(byte_size(dtype, values.size()), '\0');
+  const MutableBytes data = std::as_writable_bytes(std::span(bytes));
+  const unsigned bits = bit_width(dtype);
+  for (size_t i = 0; i < values.size(); ++i) {
+    put_element(data, i, bits, double_to_element(dtype, values[i]));
+  }
+  return Tensor::from_buffer(dtype, dims, Buffer::own(std::move(bytes)));
 }
 
 std::vector<double> to_doubles(const Tensor& tensor) {

@@ -33,6 +33,11 @@ inline constexpr size_t kMaxTrackedElements = 128;
 /// their shapes are unknown.
 inline constexpr uint64_t kMaxRepeatedInferences = 1'000'000;
 
+/// Bytes that computing one constant node may hold, and steps (a multiplication and an addition,
+/// say) that it may take. Past either, the node stays.
+inline constexpr uint64_t kMaxKernelBytes = uint64_t{1} << 31;
+inline constexpr uint64_t kMaxKernelSteps = uint64_t{1} << 30;
+
 /// Rewrites in one model: this many for each of its nodes, and these besides. Only rules that undo
 /// each other come near it. Past it, rewriting stops with the model as it then is.
 inline constexpr uint64_t kMaxRewritesPerNode = 64;

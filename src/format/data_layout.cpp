@@ -8,6 +8,7 @@
 #include "onnxkit/ir/traversal.h"
 #include "onnxkit/support/error.h"
 #include "support/strings.h"
+#include "tensor/recipes/read_ahead.h"
 #include "tensor/storages.h"
 
 namespace onnxkit {
@@ -130,10 +131,10 @@ DataLayout::DataLayout(const Model& model, ExternalDataMode mode, const SaveOpti
   if (mode == ExternalDataMode::kNever || keeps_references_) return;
   const std::vector<Candidate> tensors = candidates_of(model);
   const auto is_external = [](const Candidate& item) { return item.tensor->external() != nullptr; };
-  if (mode == ExternalDataMode::kAuto &&
-      std::none_of(tensors.begin(), tensors.end(), is_external)) {
-    return;
-  }
+  const auto is_from_data_file = [](const Candidate& item) {
+    return traits_of(*TensorAccess::storage(*item.tensor)).from_data_file;
+  };
+  if (mode == ExternalDataMode::kAuto && std::ranges::none_of(tensors, is_from_data_file)) return;
   const auto initializers =
       options.external_attributes ? HashSet<const Tensor*>() : initializers_of(model);
   for (const Candidate& candidate : tensors) {
@@ -232,6 +233,8 @@ void DataLayout::write_to(size_t file, Sink& sink,
                           .index = own.pieces_before,
                           .count = positions_.size(),
                           .count_in_file = own.pieces.size()};
+  ReadAhead ahead;
+  for (const Piece& piece : own.pieces) ahead.expect(piece.tensor->storage());
   uint64_t position = 0;
   for (const Piece& piece : own.pieces) {
     while (position < piece.offset) {
@@ -242,7 +245,7 @@ void DataLayout::write_to(size_t file, Sink& sink,
     placement.tensor = piece.tensor;
     placement.offset = piece.offset;
     before_tensor(placement);
-    write_exactly(*piece.tensor->storage(), sink);
+    ahead.write(*piece.tensor->storage(), sink);
     position += piece.tensor->byte_size();
     ++placement.index;
     ++placement.index_in_file;

@@ -24,8 +24,8 @@ std::vector<const Tensor*> dense_tensors_of(const Model& model);
 /// Which tensors go to data files, and where in them. The tensors must outlive it.
 class DataLayout final : public TensorPlacement {
  public:
-  /// With kAuto it is empty unless the model has external tensors. With kKeep it is empty, and
-  /// external tensors keep their references.
+  /// With kAuto it is empty unless the model has external tensors, or recipes over them. With
+  /// kKeep it is empty, and external tensors keep their references.
   DataLayout(const Model& model, ExternalDataMode mode, const SaveOptions& options);
   /// Places all of these, none of which may be sparse or hold strings.
   DataLayout(Span<const Tensor*> tensors, const SaveOptions& options);

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "support/endian.h"
-#include "tensor/storages.h"
+#include "tensor/recipes/read_ahead.h"
 
 namespace onnxkit {
 
@@ -45,12 +45,14 @@ void WireWriter::close(const Mark& mark) {
 void WireWriter::write_to(Sink& sink,
                           const std::function<void(const Payload&)>& before_payload) const {
   const Bytes structure = to_bytes(structure_);
+  ReadAhead ahead;
+  for (const Payload& item : payloads_) ahead.expect(item.storage);
   size_t written = 0;
   for (const Payload& item : payloads_) {
     sink.write(structure.subspan(written, item.position - written));
     written = item.position;
     if (before_payload) before_payload(item);
-    write_exactly(*item.storage, sink);
+    ahead.write(*item.storage, sink);
   }
   sink.write(structure.subspan(written));
 }

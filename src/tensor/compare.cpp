@@ -6,6 +6,7 @@
 
 #include "support/chunks.h"
 #include "support/hash.h"
+#include "tensor/recipes/recipe.h"
 
 namespace onnxkit {
 namespace {
@@ -46,7 +47,8 @@ bool same_bytes(const Storage& a, const Storage& b) {
   if (a.size() != b.size()) return false;
   const auto left = a.for_random_access();
   const auto right = b.for_random_access();
-  const size_t most = std::min<uint64_t>(a.size(), kChunkBytes / 2);
+  const uint64_t block = std::max(traits_of(a).block_bytes, traits_of(b).block_bytes);
+  const size_t most = std::min(a.size(), std::max<uint64_t>(block, kChunkBytes / 2));
   const Scratch scratch(2 * most);
   for (uint64_t offset = 0; offset < a.size(); offset += most) {
     const size_t size = std::min<uint64_t>(most, a.size() - offset);

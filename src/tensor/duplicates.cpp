@@ -4,6 +4,7 @@
 #include "tensor/duplicates.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <numeric>
 
@@ -13,6 +14,7 @@
 #include "support/hash.h"
 #include "support/hash_map.h"
 #include "support/parallel.h"
+#include "tensor/recipes/recipe.h"
 #include "tensor/storages.h"
 
 namespace onnxkit {
@@ -50,8 +52,23 @@ std::shared_ptr<const Storage> plain_storage(const Tensor& tensor) {
   if (tensor.sparse() || tensor.dtype() == DataType::kString) return nullptr;
   auto storage = tensor.external() ? tensor.storage()->for_random_access() : tensor.storage();
   const bool is_plain = dynamic_cast<const FileStorage*>(storage.get()) ||
-                        dynamic_cast<const MemoryStorage*>(storage.get());
+                        dynamic_cast<const MemoryStorage*>(storage.get()) ||
+                        (as_recipe(*storage) && traits_of(*storage).block_bytes == 0);
   return is_plain ? storage : nullptr;
+}
+
+bool is_transposed(const Tensor& tensor) {
+  return traits_of(*TensorAccess::storage(tensor)).block_bytes > 0;
+}
+
+// Eight bytes from the middle. Of a transposed tensor, each element of a sample is a read.
+uint64_t glance_hash(const Tensor& tensor) {
+  if (tensor.sparse() || tensor.dtype() == DataType::kString) return 0;
+  std::array<std::byte, 8> buffer{};
+  const uint64_t size = tensor.byte_size();
+  const MutableBytes middle = MutableBytes(buffer).first(std::min<uint64_t>(size, buffer.size()));
+  tensor.storage()->read(size / 16 * 8, middle);
+  return hash_bytes(middle);
 }
 
 class DuplicateFinder {
@@ -69,7 +86,7 @@ class DuplicateFinder {
       return hash_bytes(std::as_bytes(tensor.dims()), static_cast<uint64_t>(tensor.dtype()));
     };
     std::vector<Group> plain;
-    for (Group& group : split_by(split_by({firsts_}, signature), sample_hash)) {
+    for (Group& group : split_by(split_by_glance(split_by({firsts_}, signature)), sample_hash)) {
       if (open_plain(group)) {
         plain.push_back(std::move(group));
       } else {
@@ -97,6 +114,18 @@ class DuplicateFinder {
     std::vector<Group> parts;
     for (const Group& group : groups) {
       split(group, [&](size_t i) { return key(*tensors_[group[i]]); }, parts);
+    }
+    return parts;
+  }
+
+  std::vector<Group> split_by_glance(std::vector<Group> groups) const {
+    std::vector<Group> parts;
+    for (Group& group : groups) {
+      if (std::ranges::any_of(group, [&](size_t i) { return is_transposed(*tensors_[i]); })) {
+        split(group, [&](size_t i) { return glance_hash(*tensors_[group[i]]); }, parts);
+      } else {
+        parts.push_back(std::move(group));
+      }
     }
     return parts;
   }

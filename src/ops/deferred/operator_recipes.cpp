@@ -1,4 +1,5 @@
-// Inference has checked the arguments and given the shapes of the results, so neither is done again.
+// Inference has checked the arguments and given the shapes of the results, so neither is done
+// again.
 
 #include "ops/deferred/operator_recipes.h"
 

@@ -74,6 +74,7 @@ std::optional<Expr> Constraints::simplify(const detail::Atom& atom, size_t depth
     return simplify(found->second, depth + 1);
   }
   std::vector<Expr> operands;
+  operands.reserve(atom.operands.size());
   for (const Expr& operand : atom.operands) operands.push_back(simplify(operand, depth + 1));
   for (size_t i = 0; atom.kind != detail::AtomKind::kQuotient && i < operands.size();) {
     const auto makes_needless = [&](const Expr& other) {

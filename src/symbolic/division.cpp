@@ -53,7 +53,7 @@ std::optional<Expr> merge_quotients(const Expr& dividend, int64_t divisor) {
     }
     const Expr& b = inner.operands[1];
     const Expr p = terms[i].coefficient > 0 ? inner.operands[0] : b - 1 - inner.operands[0];
-    const Expr merged = floor_div(without_term(dividend, i) * b + p, b * divisor);
+    Expr merged = floor_div(without_term(dividend, i) * b + p, b * divisor);
     if (!merged.is_unknown()) return merged;
     break;
   }

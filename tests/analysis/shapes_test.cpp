@@ -243,6 +243,11 @@ TEST(Shapes, DoesNotFollowValuesThatItCannotStateExactly) {
   }
 }
 
+TEST(Shapes, ExpandsToAScalarTarget) {
+  const Inferred g("float[1] x", "<int64 three = {3}> { y = Expand(x, three) }");
+  EXPECT_EQ(g["y"], "float[3]");
+}
+
 TEST(Shapes, NestedLoopsAndCallsTakeBoundedWork) {
   std::string functions = std::string(kLocal) + "F0 (v) => (w) { w = Neg(v) }";
   for (int i = 1; i <= 60; ++i) {

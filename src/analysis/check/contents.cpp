@@ -125,7 +125,7 @@ class ContentCheck {
 
   void check_node(const Node& node, size_t depth) {
     check_encoding(reporter_, node);
-    if (node.inputs().size() == 0 && node.outputs().empty()) {
+    if (node.inputs().empty() && node.outputs().empty()) {
       reporter_.add(rule::kEmptyNode, node,
                     strformat("{} has no inputs and no outputs", describe(node)));
     }

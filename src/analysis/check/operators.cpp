@@ -195,6 +195,7 @@ void OperatorCheck::check_attrs(const Node& node, const Operator& op) {
                        to_string(attr->type()), to_string(spec->type)));
     } else if (!name.empty() && !name.starts_with("__")) {  // Those are for a tool's own use.
       std::vector<std::string_view> names;
+      names.reserve(schema.attrs.size());
       for (const AttrSpec& known : schema.attrs) names.push_back(known.name);
       Problem& problem = reporter_.add(
           rule::kUnknownAttribute, node,

@@ -111,7 +111,10 @@ Expr if_representable(ShapeContext& context, const Expr& value, DataType dtype) 
 }
 
 std::optional<Dims> sizes_from_input(ShapeContext& context, size_t index, std::string_view what) {
-  context.shape_of_rank(index, 1);
+  // ONNX Runtime takes a scalar as the target of an Expand.
+  const Dims* shape = context.shape(index);
+  if (!shape || !shape->empty() || !context.node().op().is("Expand"))
+    context.shape_of_rank(index, 1);
   std::optional<Dims> sizes = context.elements(index);
   if (!sizes || std::ranges::any_of(*sizes, &Expr::is_unknown)) {
     context.explain(strformat("{} cannot be known before it runs", what));

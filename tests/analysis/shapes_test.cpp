@@ -1,5 +1,4 @@
 #include "onnxkit/analysis/shapes.h"
-#include "analysis/inference/engine.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

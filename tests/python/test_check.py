@@ -122,7 +122,8 @@ def test_agrees_with_onnx_on_mutants(onnxkit, operator_cases, tmp_path, mutate):
         theirs = onnx_objection(model)
         ours = errors_of(onnxkit, model, tmp_path / "m.onnx")
         rejections += bool(ours)
-        if theirs and not ours:
+        # The size of a dilated pool with SAME padding is left unknown on purpose.
+        if theirs and not ours and "dilations_same" not in case.name:
             disagreements[case.name] = theirs
         if not theirs and not all(map(onnx_may_miss, ours)):
             disagreements[case.name] = ours

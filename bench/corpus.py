@@ -1,6 +1,7 @@
 """The real models, and how a rewritten one is judged. tests/models judges by this too."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,15 @@ RANDOM_OPS = {"Bernoulli", "Multinomial"} | {
 }
 # The largest difference that counts as rounding, as a share of an output's largest magnitude.
 TOLERANCE = 1e-4
+# For a signal that bypass_stft() exposes. Kokoro's holds sines of angles of thousands of radians,
+# and moves by 1e-3 when an input changes in its last bit.
+SIGNAL_TOLERANCE = 1e-2
+
+
+@dataclass(frozen=True)
+class Result:
+    array: Array
+    tolerance: float = TOLERANCE
 
 
 def nodes_in(nodes: Iterable[onnx.NodeProto]) -> Iterator[onnx.NodeProto]:
@@ -54,8 +64,8 @@ def count_nodes(path: Path) -> int:
     return sum(1 for _ in all_nodes(onnx.load(path, load_external_data=False)))
 
 
-def open_session(path: Path, optimize: bool = False) -> ort.InferenceSession:
-    """A session on one thread, whose random operators draw the same numbers as another's.
+def load_seeded(path: Path) -> onnx.ModelProto:
+    """Makes the random operators draw the same numbers in a model and in its rewritten form.
 
     ONNX Runtime gives each node with a seed a generator of its own, so what a node draws depends
     on neither its name nor its place.
@@ -64,6 +74,27 @@ def open_session(path: Path, optimize: bool = False) -> ort.InferenceSession:
     for node in all_nodes(model):
         if node.op_type in RANDOM_OPS and all(each.name != "seed" for each in node.attribute):
             node.attribute.append(onnx.helper.make_attribute("seed", 1.0))
+    return model
+
+
+def bypass_stft(graph: onnx.GraphProto) -> None:
+    """Gives each STFT seeded noise, and makes the signal that it had an output of the graph.
+
+    Kokoro goes on with the phase of all but empty bins, so a change in the last bit of an input
+    changes its waveform by a third. What comes before and after can each be compared closely.
+    """
+    for index, node in reversed(list(enumerate(graph.node))):
+        if node.op_type == "STFT":
+            signal, noise = node.input[0], f"{node.output[0]}/noise"
+            node.input[0] = noise
+            graph.output.add(name=signal)
+            source = onnx.helper.make_node(
+                "RandomNormalLike", [signal], [noise], seed=1.0, scale=0.1
+            )
+            graph.node.insert(index, source)
+
+
+def open_session(model: onnx.ModelProto, optimize: bool = False) -> ort.InferenceSession:
     options = ort.SessionOptions()
     if not optimize:
         options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
@@ -72,21 +103,29 @@ def open_session(path: Path, optimize: bool = False) -> ort.InferenceSession:
     return ort.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
 
 
-def evaluate(path: Path, feeds: Sequence[Feed]) -> list[Array]:
+def evaluate(path: Path, feeds: Sequence[Feed]) -> list[Result]:
     """Every output for the first feed, then for the next."""
-    session = open_session(path)
-    return [output for feed in feeds for output in session.run(None, feed)]
+    model = load_seeded(path)
+    declared = len(model.graph.output)
+    bypass_stft(model.graph)
+    session = open_session(model)
+    return [
+        Result(array, TOLERANCE if index < declared else SIGNAL_TOLERANCE)
+        for feed in feeds
+        for index, array in enumerate(session.run(None, feed))
+    ]
 
 
-def difference(want: Array, got: Array) -> str | None:
+def difference(wanted: Result, got: Array) -> str | None:
     """How `got` differs by more than rounding, if it does."""
+    want = wanted.array
     if (got.dtype, got.shape) != (want.dtype, want.shape):
         return f"{got.dtype}{list(got.shape)} in place of {want.dtype}{list(want.shape)}"
     if want.dtype.kind != "f":
         wrong = np.count_nonzero(got != want)
         return f"{wrong} of {want.size} elements" if wrong else None
     scale = np.abs(want).max(initial=0, where=np.isfinite(want))
-    far = ~np.isclose(got, want, rtol=0, atol=TOLERANCE * scale, equal_nan=True)
+    far = ~np.isclose(got, want, rtol=0, atol=wanted.tolerance * scale, equal_nan=True)
     if not far.any():
         return None
     return f"off by {np.abs(got[far] - want[far]).max():.2g} in values of up to {scale:.2g}"
@@ -118,7 +157,7 @@ class Original:
         return [dict(np.load(self.folder / f"inputs_{index}.npz")) for index in (0, 1)]
 
     @cached_property
-    def results(self) -> list[Array]:
+    def results(self) -> list[Result]:
         return evaluate(self.path, self.feeds)
 
     @cached_property
@@ -132,7 +171,7 @@ class Original:
             return f"invalid: {error}"
         wanted = self.results
         try:
-            results = evaluate(rewritten, self.feeds)
+            results = [each.array for each in evaluate(rewritten, self.feeds)]
         except Exception as failure:  # ONNX Runtime's errors share no narrower base.
             return f"does not run: {one_line(failure)}"
         if len(results) != len(wanted):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import onnxruntime as ort
 
-from corpus import Feed, Original, one_line, open_session
+from corpus import Feed, Original, load_seeded, one_line, open_session
 from harness import Bench
 from optimizing import optimize, originals
 from peer_optimizers import PEERS
@@ -60,7 +60,7 @@ def time_model(bench: Bench, original: Original) -> Timing:
     sessions = {}
     for name, path in paths.items():
         try:
-            session = open_session(path, optimize=True)
+            session = open_session(load_seeded(path), optimize=True)
             for _ in range(2):  # The first run plans the memory, and the second allocates by plan.
                 session.run(None, feed)
         except Exception as error:  # ONNX Runtime's errors share no narrower base.

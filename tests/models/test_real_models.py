@@ -37,7 +37,7 @@ def check(onnxkit, tmp_path):
 
         assert original.passes_full_check or original.name == "kokoro"
         for result in original.results:
-            assert np.isfinite(result).all() and np.ptp(result) > 0
+            assert np.isfinite(result.array).all() and np.ptp(result.array) > 0
         assert original.fault_of(target) is None
 
         before, after = onnx.load(original.path), onnx.load(target)

@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 import pytest
 
-from corpus import Original, count_nodes, difference
+from corpus import Original, Result, count_nodes, difference
 from optimizing import Contest, compare_nodes, compare_times
 from outcomes import Outcome, Peers
 from program import REPOSITORY
@@ -59,12 +59,30 @@ def test_faults_are_found_despite_random_operators(tmp_path, body, kind):
     assert (fault and fault.partition(":")[0]) == kind
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "is_right"),
+    [("Abs", "Abs", True), ("Neg", "Abs", False), ("Abs", "Neg", False)],
+)
+def test_both_sides_of_an_stft_are_compared(tmp_path, before, after, is_right):
+    def body(first, last):
+        return f"""axes = Constant<value_ints = [0, 2]>() one = Constant<value_int = 1>()
+            flat = Constant<value_ints = [-1]>() a = {first}(x) signal = Unsqueeze(a, axes)
+            bins = STFT(signal, one, "", one) b = Reshape(bins, flat) y = {last}(b)"""
+
+    original = make_original(tmp_path / "speech")
+    write(original.path, body("Abs", "Abs"))
+    for index in (0, 1):
+        np.savez(original.folder / f"inputs_{index}.npz", x=np.ones(16, np.float32))
+    fault = original.fault_of(write(tmp_path / "out.onnx", body(before, after)))
+    assert fault is None if is_right else fault.startswith("other results")
+
+
 def test_only_rounding_may_differ():
     want = np.array([0, 100, np.inf], np.float32)
-    assert difference(want, want + np.float32(1e-3)) is None
+    assert difference(Result(want), want + np.float32(1e-3)) is None
     for got in (want + 1, want[None], want.astype(np.float64), np.full_like(want, np.nan)):
-        assert difference(want, got)
-    assert difference(np.array([10**6]), np.array([10**6 + 1]))
+        assert difference(Result(want), got)
+    assert difference(Result(np.array([10**6])), np.array([10**6 + 1]))
 
 
 def test_a_peer_that_fails_is_reported(tmp_path):

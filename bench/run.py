@@ -26,6 +26,7 @@ from python_package import bench_python
 from results import Entry, describe_machine, markdown
 from running import bench_inference
 from shape_inference import bench_shapes
+from weights import bench_weights
 
 GROUPS: dict[str, Callable[[Bench], Iterator[Entry]]] = {
     "convert": bench_convert,
@@ -35,6 +36,7 @@ GROUPS: dict[str, Callable[[Bench], Iterator[Entry]]] = {
     "shapes": bench_shapes,
     "python": bench_python,
     "optimize": bench_optimize,
+    "weights": bench_weights,
     "inference": bench_inference,
 }
 

@@ -56,5 +56,5 @@ def test_a_small_run(onnxkit, tmp_path):
     table = subprocess.check_output(
         [sys.executable, REPOSITORY / "bench/run.py", *options], text=True
     )
-    assert sum(line.startswith("| ") for line in table.splitlines()) == 2 + 9 + 20
+    assert sum(line.startswith("| ") for line in table.splitlines()) == 2 + 10 + 20
     assert list(tmp_path.iterdir()) == []

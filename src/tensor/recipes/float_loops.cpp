@@ -1,11 +1,13 @@
 // The 16-bit types are computed as floats. A float has more than twice their precision, so rounding
-// to it first never changes a sum, a product or a quotient.
+// to it first never changes a sum, a product or a quotient. NaNs get the bits that the kernels for
+// tensors in memory give them, by way of element_to_double() and double_to_element().
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <type_traits>
 
 #include "tensor/recipes/dispatch.h"
 
@@ -22,9 +24,13 @@ using FloatBatch = std::array<std::byte, kFloatBatch * sizeof(float)>;
 
 constexpr uint32_t kFloatMagnitude = 0x7FFFFFFF;
 constexpr uint32_t kFloatInfinity = 0x7F800000;
+constexpr uint32_t kFloatNan = 0x7FC00000;
 
 template <typename T, FloatOp kOp>
 struct Arithmetic {
+  using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+  static constexpr Bits kQuiet = Bits{1} << (std::numeric_limits<T>::digits - 2);
+
   template <int kVectorBytes>
   ONNXKIT_INLINE static void run(const std::byte* a, const std::byte* b, std::byte* out,
                                  int64_t count) {
@@ -36,8 +42,10 @@ struct Arithmetic {
       if constexpr (kOp == FloatOp::kSub) result = x - y;
       if constexpr (kOp == FloatOp::kMul) result = x * y;
       if constexpr (kOp == FloatOp::kDiv) result = x / y;
-      // Which NaN comes out depends on the processor, and on the order that the compiler chose.
-      store_element(out, i, std::isnan(result) ? std::numeric_limits<T>::quiet_NaN() : result);
+      // Of two NaNs the first wins, whichever order the compiler gives the operands.
+      const Bits keeps_first = -static_cast<Bits>(std::isnan(x));
+      const Bits first = std::bit_cast<Bits>(x) | kQuiet;
+      store_element(out, i, (first & keeps_first) | (std::bit_cast<Bits>(result) & ~keeps_first));
     }
   }
 };
@@ -66,9 +74,10 @@ void map_each(const std::byte* source, std::byte* target, size_t count) {
   run_vectorized<MapEach<From, To, kMap>>(source, target, count);
 }
 
-template <typename Bits>
-inline Bits flip_sign(Bits bits) {
-  return static_cast<Bits>(bits ^ (Bits{1} << ((8 * sizeof(Bits)) - 1)));
+inline double negate_double(double value) { return -value; }
+
+inline uint32_t negate_float(uint32_t bits) {
+  return (bits ^ ~kFloatMagnitude) | ((bits & kFloatMagnitude) > kFloatInfinity ? kFloatNan : 0);
 }
 
 inline double widen_float(float value) { return value; }
@@ -83,15 +92,16 @@ inline uint32_t narrow_double_to_odd(double value) {
   return cut | (std::abs(error) > 0 ? 1U : 0U);
 }
 
-inline uint32_t widen_bfloat16(uint16_t bits) { return uint32_t{bits} << 16U; }
+inline uint32_t widen_bfloat16(uint16_t bits) {
+  return (uint32_t{bits} << 16U) | ((bits & 0x7FFFU) > 0x7F80 ? kFloatNan : 0);
+}
 
 inline uint16_t narrow_to_bfloat16(uint32_t bits) {
   const uint32_t rounded = bits + 0x7FFF + ((bits >> 16U) & 1U);
   const bool is_nan = (bits & kFloatMagnitude) > kFloatInfinity;
-  return static_cast<uint16_t>((is_nan ? bits | 0x400000U : rounded) >> 16U);
+  return static_cast<uint16_t>((is_nan ? (bits & ~kFloatMagnitude) | kFloatNan : rounded) >> 16U);
 }
 
-// These two do as the processor's instructions do, down to the bits of a NaN.
 inline uint32_t widen_float16(uint16_t bits) {
   const uint32_t sign = (bits & 0x8000U) << 16U;
   const uint32_t magnitude = bits & 0x7FFFU;
@@ -99,14 +109,14 @@ inline uint32_t widen_float16(uint16_t bits) {
     return sign | std::bit_cast<uint32_t>(static_cast<float>(magnitude) * 0x1p-24F);
   }
   if (magnitude < 0x7C00) return sign | ((magnitude << 13U) + (112U << 23U));
-  return sign | kFloatInfinity | (magnitude << 13U) | (magnitude > 0x7C00 ? 0x400000U : 0U);
+  return magnitude == 0x7C00 ? sign | kFloatInfinity : kFloatNan;
 }
 
 inline uint16_t narrow_to_float16(uint32_t bits) {
   const uint32_t magnitude = bits & kFloatMagnitude;
   uint32_t result = 0;
   if (magnitude > kFloatInfinity) {
-    result = 0x7E00U | ((magnitude >> 13U) & 0x3FFU);
+    result = 0x7E00;
   } else if (magnitude < (113U << 23U)) {
     // Floats near 0.5 are spaced as subnormal halves are, so the addition does the rounding.
     result = std::bit_cast<uint32_t>(std::bit_cast<float>(magnitude) + 0.5F) & 0x7FFU;
@@ -121,13 +131,18 @@ inline uint16_t narrow_to_float16(uint32_t bits) {
 // Returns how many it converted: all but the last few.
 [[gnu::target("avx2,f16c")]] size_t convert_with_f16c(bool widens, const std::byte* source,
                                                       std::byte* target, size_t count) {
+  const __m256 nan = _mm256_set1_ps(std::bit_cast<float>(kFloatNan));
   size_t i = 0;
   for (; widens && i + 8 <= count; i += 8) {
-    const __m128i halves = _mm_loadu_si128(reinterpret_cast<const __m128i*>(source + (2 * i)));
-    _mm256_storeu_ps(reinterpret_cast<float*>(target + (4 * i)), _mm256_cvtph_ps(halves));
+    const __m256 floats =
+        _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(source + (2 * i))));
+    _mm256_storeu_ps(reinterpret_cast<float*>(target + (4 * i)),
+                     _mm256_blendv_ps(floats, nan, _mm256_cmp_ps(floats, floats, _CMP_UNORD_Q)));
   }
   for (; !widens && i + 8 <= count; i += 8) {
-    const __m256 floats = _mm256_loadu_ps(reinterpret_cast<const float*>(source + (4 * i)));
+    __m256 floats = _mm256_loadu_ps(reinterpret_cast<const float*>(source + (4 * i)));
+    const __m256 signed_nan = _mm256_or_ps(_mm256_and_ps(floats, _mm256_set1_ps(-0.0F)), nan);
+    floats = _mm256_blendv_ps(floats, signed_nan, _mm256_cmp_ps(floats, floats, _CMP_UNORD_Q));
     _mm_storeu_si128(reinterpret_cast<__m128i*>(target + (2 * i)),
                      _mm256_cvtps_ph(floats, _MM_FROUND_TO_NEAREST_INT));
   }
@@ -172,12 +187,6 @@ void from_floats(const std::byte* source, DataType to, std::byte* target, size_t
   }
 }
 
-void negate_floats(int bits, const std::byte* source, std::byte* target, size_t count) {
-  if (bits == 16) map_each<uint16_t, uint16_t, flip_sign>(source, target, count);
-  if (bits == 32) map_each<uint32_t, uint32_t, flip_sign>(source, target, count);
-  if (bits == 64) map_each<uint64_t, uint64_t, flip_sign>(source, target, count);
-}
-
 }  // namespace
 
 bool has_vector_code(DataType dtype) noexcept {
@@ -186,7 +195,12 @@ bool has_vector_code(DataType dtype) noexcept {
 
 void apply_float_op(FloatOp op, DataType dtype, const std::byte* a, const std::byte* b,
                     std::byte* out, size_t count) {
-  if (op == FloatOp::kNeg) return negate_floats(bit_width(dtype), a, out, count);
+  if (op == FloatOp::kNeg && dtype == DataType::kFloat) {
+    return map_each<uint32_t, uint32_t, negate_float>(a, out, count);
+  }
+  if (op == FloatOp::kNeg && dtype == DataType::kDouble) {
+    return map_each<double, double, negate_double>(a, out, count);
+  }
   if (dtype == DataType::kFloat) return run_arithmetic<float>(op, a, b, out, count);
   if (dtype == DataType::kDouble) return run_arithmetic<double>(op, a, b, out, count);
   FloatBatch x;
@@ -194,8 +208,8 @@ void apply_float_op(FloatOp op, DataType dtype, const std::byte* a, const std::b
   for (size_t done = 0; done < count; done += kFloatBatch) {
     const size_t now = std::min(kFloatBatch, count - done);
     to_floats(dtype, a + (2 * done), x.data(), now);
-    to_floats(dtype, b + (2 * done), y.data(), now);
-    run_arithmetic<float>(op, x.data(), y.data(), x.data(), now);
+    if (op != FloatOp::kNeg) to_floats(dtype, b + (2 * done), y.data(), now);
+    apply_float_op(op, DataType::kFloat, x.data(), y.data(), x.data(), now);
     from_floats(x.data(), dtype, out + (2 * done), now);
   }
 }

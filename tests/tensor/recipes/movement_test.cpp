@@ -2,10 +2,10 @@
 #include <numeric>
 
 #include "onnxkit/tensor/compare.h"
-#include "recipe_testing.h"
 #include "tensor/duplicates.h"
 #include "tensor/recipes/concat.h"
 #include "tensor/recipes/view.h"
+#include "testing/recipes.h"
 
 namespace onnxkit::movement_test {
 

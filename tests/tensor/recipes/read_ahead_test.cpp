@@ -1,11 +1,11 @@
 #include "tensor/recipes/read_ahead.h"
 
 #include "onnxkit/support/error.h"
-#include "recipe_testing.h"
 #include "tensor/recipes/concat.h"
 #include "tensor/recipes/elementwise.h"
 #include "tensor/recipes/keep.h"
 #include "tensor/recipes/view.h"
+#include "testing/recipes.h"
 
 namespace onnxkit::read_ahead_test {
 

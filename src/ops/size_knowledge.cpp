@@ -168,13 +168,13 @@ bool SizeKnowledge::spells(const Expr& symbol, const Expr& expr) const {
 Expr SizeKnowledge::broadcast(const Expr& first, const Expr& second) {
   if (first == second || second == 1) return first;
   if (first == 1) return second;
-  const Expr a = simplify(first);
-  const Expr b = simplify(second);
+  Expr a = simplify(first);
+  Expr b = simplify(second);
   if (a == b || b == 1) return a;
   if (a == 1) return b;
   if (a.is_unknown()) return constraints_.proves_different(b, 1) ? b : a;
   if (b.is_unknown()) return constraints_.proves_different(a, 1) ? a : b;
-  if (spells(a, b) || spells(b, a)) {
+  if (may_assume_ && (spells(a, b) || spells(b, a))) {
     constraints_.add_equal(a, b);
     return simplify(a);
   }

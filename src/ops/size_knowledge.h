@@ -35,6 +35,8 @@ class SizeKnowledge {
   /// Without `may_assume`, every result holds at every size below 2^31 at which the model runs.
   explicit SizeKnowledge(bool may_assume) : may_assume_(may_assume) {}
 
+  bool may_assume() const noexcept { return may_assume_; }
+
   /// The node that new conditions are recorded for.
   void set_node(const Node* node) noexcept { node_ = node; }
 

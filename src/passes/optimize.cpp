@@ -67,8 +67,8 @@ constexpr auto kPasses = std::to_array<Registration>({
 // clang-format on
 
 std::vector<std::string_view> pass_names() {
-  std::vector<std::string_view> names;
-  for (const Registration& pass : kPasses) names.push_back(pass.name);
+  std::vector<std::string_view> names(kPasses.size());
+  std::ranges::transform(kPasses, names.begin(), &Registration::name);
   return names;
 }
 

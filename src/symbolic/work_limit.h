@@ -14,6 +14,7 @@ class WorkLimit {
  public:
   static constexpr uint64_t kPerQuestion = 4000;
   static constexpr uint64_t kPerList = 4 * kPerQuestion;
+  static constexpr uint64_t kPerNode = 2 * kPerList;
 
   explicit WorkLimit(uint64_t work = kPerQuestion) noexcept
       : outer_end_(std::exchange(meter().end, std::min(meter().end, meter().done + work))) {}
@@ -26,6 +27,8 @@ class WorkLimit {
   static uint64_t work_done() noexcept { return meter().done; }
 
  private:
+  friend class WorkApart;
+
   struct Meter {
     uint64_t done = 0;
     uint64_t end = std::numeric_limits<uint64_t>::max();
@@ -37,6 +40,18 @@ class WorkLimit {
   }
 
   uint64_t outer_end_;
+};
+
+/// Until the end of the block, work does not count against the enclosing limits.
+class WorkApart {
+ public:
+  WorkApart() noexcept : outer_(std::exchange(WorkLimit::meter(), {})) {}
+  ~WorkApart() { WorkLimit::meter() = outer_; }
+  WorkApart(const WorkApart&) = delete;
+  WorkApart& operator=(const WorkApart&) = delete;
+
+ private:
+  WorkLimit::Meter outer_;
 };
 
 }  // namespace onnxkit

@@ -100,7 +100,7 @@ CHAIN = """g (float[2] x) => (float[2] y) <float[2] c = {1, 2}> {
 
 
 @pytest.mark.parametrize(
-    ("count", "left"), enumerate(["Exp Sin Cos Add", "Sin Cos Add", "Cos Add"])
+    ("count", "left"), [(0, "Exp Sin Cos Add"), (1, "Sin Cos Add"), (2, "Cos Add")]
 )
 def test_rewriting_can_stop_early(optimizer, count, left):
     outcome = optimizer(CHAIN, "--max-rewrites", count)

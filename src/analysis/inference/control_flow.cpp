@@ -262,7 +262,7 @@ void loop_rule(InferenceEngine& engine, ShapeContext& context) {
   if (trips.is_unknown() && context.output_count() > carried) trips = context.fresh_size("trips");
   // After no iteration, ONNX Runtime makes up the other sizes and even the rank.
   const bool knows_items =
-      may_assume(context) ||
+      context.sizes().may_assume() ||
       (starts == 1 && (!context.has_input(0) || context.proves_at_least(limit, 1)));
   for (size_t i = carried; i < context.output_count(); ++i) {
     const Fact item = loop.result(i + 1);

@@ -8,6 +8,7 @@
 #include "support/embedding.h"
 #include "support/nesting.h"
 #include "support/strings.h"
+#include "symbolic/work_limit.h"
 
 namespace onnxkit {
 namespace {
@@ -258,6 +259,7 @@ std::span<Attr* const> InferenceEngine::resolve_attrs(const Node& node,
 
 void InferenceEngine::apply_rule(const Operator& op, ShapeContext& context) {
   if (op.rule) {
+    const WorkLimit limit(WorkLimit::kPerNode);
     op.rule(context);
   } else if (op.control_flow) {
     op.control_flow(*this, context);
@@ -343,6 +345,7 @@ void InferenceEngine::name_unknown_sizes(Fact& fact) {
 
 // Brings what a rule wrote into the form that other rules count on.
 void InferenceEngine::tidy(Fact& fact) {
+  const WorkLimit limit(WorkLimit::kPerList);
   if (fact.shape && fact.shape->size() > limits::kMaxInferredRank) fact = type_only(fact);
   for (size_t axis = 0; fact.shape && axis < fact.shape->size(); ++axis) {
     Expr& size = (*fact.shape)[axis];

@@ -4,11 +4,6 @@
 
 namespace onnxkit {
 
-// A claim about a size without a name can only be assumed, and is never listed.
-bool may_assume(ShapeContext& context) {
-  return context.sizes().assume_within(Expr::symbol("?"), 1);
-}
-
 void list_as_assumed(ShapeContext& context, const detail::SizeKnowledge::Mark& start) {
   detail::SizeKnowledge& sizes = context.sizes();
   const auto latest = std::span(sizes.conditions()).subspan(start.conditions);
@@ -24,7 +19,7 @@ void list_as_assumed(ShapeContext& context, const detail::SizeKnowledge::Mark& s
 }
 
 bool assume(ShapeContext& context, const std::function<void()>& require) {
-  if (!may_assume(context)) return false;
+  if (!context.sizes().may_assume()) return false;
   const detail::SizeKnowledge::Mark start = context.sizes().mark();
   require();
   list_as_assumed(context, start);

@@ -9,9 +9,6 @@
 
 namespace onnxkit {
 
-/// False if every result has to hold in every run that succeeds.
-bool may_assume(ShapeContext& context);
-
 /// Lists the conditions that were recorded after `start` as assumed.
 void list_as_assumed(ShapeContext& context, const detail::SizeKnowledge::Mark& start);
 

@@ -289,7 +289,7 @@ void bit_cast_rule(ShapeContext& context) {
 void leaky_slope_rule(ShapeContext& context) {
   const Dims* input = context.shape(0);
   const Dims* slope = context.shape(1);
-  if (!may_assume(context) || (input && slope && slope->size() > input->size())) {
+  if (!context.sizes().may_assume() || (input && slope && slope->size() > input->size())) {
     broadcast_rule(context);
     return;
   }

@@ -1,6 +1,7 @@
 #include "passes/rewrite/zero_sizes.h"
 
 #include "analysis/inference/engine.h"
+#include "symbolic/work_limit.h"
 
 namespace onnxkit::detail {
 namespace {
@@ -25,6 +26,7 @@ bool ZeroSizes::rules_out(std::string_view name) {
   Verdict& verdict = found->second;
   if (verdict != Verdict::kOpen || ++trials_ > kMostTrials) return verdict == Verdict::kFails;
 
+  const WorkApart apart;
   InferenceEngine engine(model_, false);
   SizeKnowledge& sizes = engine.sizes();
   sizes.require_equal(sizes.named_size(name), 0, "");

@@ -142,8 +142,9 @@ def test_identities_of_floats(optimizer, rule, body, operators):
     ],
 )
 def test_logic(optimizer, rule, body, operators):
-    inputs = "bool[9] p, bool[N] q, int64[9] n, int64[9] m, float[9] x"
-    output = "bool[N] z" if "(q" in body else "bool[9] z"
+    # Too long for shape inference to follow the elements.
+    inputs = "bool[999] p, bool[N] q, int64[999] n, int64[999] m, float[999] x"
+    output = "bool[N] z" if "(q" in body else "bool[999] z"
     model = graph(body, inputs, output, "bool yes = {1}, bool no = {0}")
     check(optimizer, rule, model, operators)
 

@@ -126,7 +126,8 @@ bool fold_input_scale(const Node& node, Rewriter& rewriter) {
   return fold_forwards(node, false, rewriter);
 }
 
-// The same after x / Sqrt(y). ONNX Runtime fuses such a normalization only with its weight.
+// The same after x / Sqrt(y). No default: ONNX Runtime fuses such a normalization only with its
+// weight, and is slower without.
 bool fold_norm_weight(const Node& node, Rewriter& rewriter) {
   return fold_forwards(node, true, rewriter);
 }

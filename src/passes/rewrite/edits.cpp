@@ -66,9 +66,9 @@ std::vector<Value*> RewriteState::inline_graph(const Graph& subgraph, Span<Value
     if (fed.contains(value)) continue;
     cloner.map(*value, track(constants_.share(value->const_value(), name_hint_of(*value))));
   }
-  std::vector<Node*> originals;
-  for (Node* node = subgraph.first_node(); node; node = node->next()) originals.push_back(node);
-  for (const Ref<Node>& node : cloner.clone(originals)) {
+  // One at a time: if one cannot run, a later copy would be in no graph and still read its inputs.
+  for (Node* original = subgraph.first_node(); original; original = original->next()) {
+    const Ref<Node> node = cloner.clone(Span<Node*>{original}).front();
     for (Value* output : node->outputs()) {
       // What a subgraph declares may hold for some iterations only.
       output->set_shape(nullptr);
@@ -93,7 +93,11 @@ bool RewriteState::can_take_name(const Value& value, const Value& output) const 
 
 bool RewriteState::can_replace(const Value& old, const Value& value) const {
   if (&old == &value || tree_.is_cited(value)) return false;
-  if (!old.is_graph_output() || can_take_name(value, old)) return true;
+  return !old.is_graph_output() || can_take_name(value, old) || can_copy_to(old);
+}
+
+// Whether a graph output can be an Identity or an initializer.
+bool RewriteState::can_copy_to(const Value& old) const {
   const Fact& fact = engine_.fact(old);
   const Ref<Type> type = fact.has_type() ? fact.type() : Ref<Type>(old.type());
   const bool is_old_type = fact.dtype <= DataType::kComplex128;  // Every Identity takes those.
@@ -107,8 +111,13 @@ bool RewriteState::replace(const Node& node, Span<Value*> values) {
     throw ArgumentError(strformat("{} has fewer than {} outputs", describe(node), values.size()));
   }
   const auto is_given = [&](size_t i) { return values[i] && is_read(*node.output(i)); };
+  HashSet<const Value*> named;
   for (size_t i = 0; i < values.size(); ++i) {
-    if (is_given(i) && !can_replace(*node.output(i), *values[i])) return false;
+    if (!is_given(i)) continue;
+    const Value& old = *node.output(i);
+    if (!can_replace(old, *values[i])) return false;
+    // A value can take the name of only one output.
+    if (old.is_graph_output() && !named.insert(values[i]).second && !can_copy_to(old)) return false;
   }
   bool has_changed = false;
   for (size_t i = 0; i < values.size(); ++i) {

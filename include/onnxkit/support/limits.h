@@ -43,4 +43,19 @@ inline constexpr uint64_t kMaxKernelSteps = uint64_t{1} << 30;
 inline constexpr uint64_t kMaxRewritesPerNode = 64;
 inline constexpr uint64_t kMaxSpareRewrites = 200'000;
 
+/// Iterations of one loop that are unrolled, nodes that this may copy with those of its inner
+/// loops, and nodes that it may copy in a whole model. Past them, a loop stays.
+inline constexpr int64_t kMaxUnrolledTrips = 256;
+inline constexpr size_t kMaxUnrolledNodes = 10'000;
+inline constexpr size_t kMaxUnrolledNodesInAll = 50'000;
+
+/// Nodes that are run in one model to see whether unrolling pays, and elements of a tensor that
+/// is computed for that. Past the first, loops stay; past the second, a node is taken to stay.
+inline constexpr size_t kMaxForecastNodes = 500'000;
+inline constexpr int64_t kMaxForecastElements = 4096;
+
+/// Edits and tensors that one reader of a sequence follows back, unless they go with it. Past it,
+/// the sequence stays.
+inline constexpr size_t kMaxSequenceSteps = 1024;
+
 }  // namespace onnxkit::limits

@@ -61,6 +61,11 @@ class InferenceEngine {
   /// False if the node cannot run. The last of conflicts() then says why.
   bool infer(const Node& node);
   void bind_constant(const Value& initializer);
+  /// Takes `fact` to hold from now on, in place of what was known.
+  void assume(const Value& value, Fact fact) {
+    forget(value);
+    bind(value, std::move(fact), kNoGap);
+  }
   /// Adds what another fact about the same value knows. Where both know a size, `other` wins unless
   /// it is less definite.
   void refine(const Value& value, const Fact& other);

@@ -22,6 +22,13 @@ class Growth {
   void add(uint64_t bytes) noexcept { balance_ += static_cast<int64_t>(bytes); }
   void free(uint64_t bytes) noexcept { balance_ -= static_cast<int64_t>(bytes); }
 
+  /// The work that unrolling has done, over all runs.
+  struct Unrolling {
+    size_t copied_nodes = 0;
+    size_t forecast_nodes = 0;
+  };
+  Unrolling unrolling;
+
  private:
   bool has_default_limit_;
   uint64_t most_for_each_;

@@ -38,13 +38,13 @@ constexpr auto kModulo = []<typename T>(T a, T b) {
 };
 
 constexpr auto kSign = []<typename T>(T a) {
+  require_defined(!std::isnan(a), "runtimes differ on the sign of NaN");
   if (a == 0) return T{0};
-  if (std::isnan(a)) return a;
   return static_cast<T>(a > 0 ? 1 : -1);
 };
 
 constexpr auto kRectified = []<typename T>(T a) { return kLarger(a, T{0}); };
-constexpr auto kSloped = []<typename T>(T a, T slope) { return a > 0 ? a : kTimes(a, slope); };
+constexpr auto kSloped = []<typename T>(T a, T slope) { return a >= 0 ? a : kTimes(a, slope); };
 
 // ONNX Runtime computes some integer operators in doubles.
 constexpr double kLargestExact = 0x1p53;

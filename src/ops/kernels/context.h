@@ -12,6 +12,7 @@ namespace onnxkit::kernels {
 
 inline constexpr const char* kMisfit = "the shapes of its inputs do not fit";
 inline constexpr const char* kMixedTypes = "the types of its inputs do not fit";
+inline constexpr const char* kUnorderedNan = "runtimes differ on how to order NaN";
 
 /// The node is malformed unless this holds.
 inline void require(bool holds, const char* reason) {
@@ -48,6 +49,7 @@ class Context : public OpCall {
 
   // --- New arrays. ---
 
+  Array load(const Tensor& tensor);
   /// Its elements are not set.
   Array allocate(DataType dtype, Span<int64_t> dims);
   Array zeros(DataType dtype, Span<int64_t> dims);
@@ -80,8 +82,6 @@ class Context : public OpCall {
   std::vector<Ref<Tensor>> take_results() { return std::move(results_); }
 
  private:
-  Array load(const Tensor& tensor);
-
   std::span<const Fact* const> outputs_;
   std::vector<std::optional<Array>> arrays_;
   std::vector<Ref<Tensor>> results_;

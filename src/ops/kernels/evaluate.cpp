@@ -18,7 +18,13 @@ const Table& builtin_kernels() {
     add_cast_kernels(table);
     add_function_kernels(table);
     add_gather_kernels(table);
+    add_generator_kernels(table);
     add_layout_kernels(table);
+    add_line_kernels(table);
+    add_logic_kernels(table);
+    add_matmul_kernels(table);
+    add_reduction_kernels(table);
+    add_scatter_kernels(table);
     add_slicing_kernels(table);
     return table;
   }();

@@ -10,6 +10,8 @@ namespace {
 void gather(Context& context) {
   const Span<int64_t> dims = context.tensor(0).dims();
   const size_t axis = normalize_axis(context.int_attr("axis"), dims.size());
+  require_defined(context.dtype(0) != DataType::kString || AxisSplit(dims, axis).inner == 1,
+                  "ONNX Runtime gathers only the first string of each row");
   Sizes positions = context.integers(1);
   for (int64_t& position : positions) position = checked_index(position, dims[axis]);
   context.set_output(

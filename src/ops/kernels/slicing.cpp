@@ -128,11 +128,6 @@ void pad(Context& context) {
   }
   const std::string_view mode = context.string_attr("mode");
   if (mode == "constant") {
-    for (size_t axis = 0; axis < rank; ++axis) {
-      const int64_t cut =
-          std::min<int64_t>(pads[axis], 0) + std::min<int64_t>(pads[axis + rank], 0);
-      require_defined(data.dims[axis] + cut >= 0, "it cuts off more than there is");
-    }
     Array result = pad_background(context);
     paste(data, std::span<const int64_t>(pads).first(rank), result);
     return context.set_output(result);

@@ -27,7 +27,13 @@ void add_arithmetic_kernels(Table& table);
 void add_cast_kernels(Table& table);
 void add_function_kernels(Table& table);
 void add_gather_kernels(Table& table);
+void add_generator_kernels(Table& table);
 void add_layout_kernels(Table& table);
+void add_line_kernels(Table& table);
+void add_logic_kernels(Table& table);
+void add_matmul_kernels(Table& table);
+void add_reduction_kernels(Table& table);
+void add_scatter_kernels(Table& table);
 void add_slicing_kernels(Table& table);
 
 }  // namespace onnxkit::kernels

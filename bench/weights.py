@@ -12,25 +12,21 @@ from onnx import TensorProto, external_data_helper, helper, numpy_helper
 from harness import Bench
 from measure import Run, measure
 from results import Row
-from workloads import DATA_NAME, write_whole
+from workloads import DATA_NAME, Chain, write_whole
 
 LAYERS_IN_8_GB = 480
 
 
 @dataclass(frozen=True)
-class Foldable:
+class Foldable(Chain):
     """Layers of MatMul and Relu. Even ones transpose their matrix; odd ones scale it."""
 
-    layers: int
     side: int = 2048
+    external: bool = True
 
     @property
     def name(self) -> str:
         return f"{self.layers}x{self.side}-foldable"
-
-    @property
-    def matrix_bytes(self) -> int:
-        return self.layers * self.side * self.side * 4
 
     def operands(self, layer: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         random = np.random.default_rng(layer)

@@ -28,7 +28,10 @@ Pair moved(const Pair& in, const View& view, const std::function<Sizes(const Siz
     int64_t index = 0;
     for (size_t i = 0; i < from.size(); ++i) index = (index * in.dims[i]) + from[i];
     out.bytes.append(in.bytes, index * in.width, in.width);
-    for (size_t i = at.size(); i-- > 0 && ++at[i] == out.dims[i];) at[i] = 0;
+    for (size_t i = at.size(); i-- > 0;) {
+      at[i] = (at[i] + 1) % out.dims[i];
+      if (at[i] != 0) break;
+    }
   }
   return out;
 }

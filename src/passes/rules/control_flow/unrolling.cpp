@@ -53,6 +53,7 @@ std::optional<ValueTable> unroll_over(const Node& node, std::vector<Value*> stat
   {
     Forecast forecast(node, rewriter);
     std::vector<Forecast::Guess> inputs;
+    inputs.reserve(states.size());
     for (const Value* state : states) inputs.push_back(forecast.guess(state));
     std::vector<bool> needs_join(body.outputs().size());
     const size_t size = count_nodes_within(node);
@@ -166,6 +167,7 @@ bool unroll_scan(const Node& node, Rewriter& rewriter) {
   auto outputs = unroll_over(node, states, items, glue, rewriter);
   if (!outputs) return false;
   std::vector<Value*> values;
+  values.reserve(outputs->size());
   for (size_t i = 0; i < states.size(); ++i) values.push_back((*outputs)[i].front());
   for (size_t i = 0; values.size() < outputs->size(); ++i) {
     std::vector<Value*>& parts = (*outputs)[values.size()];

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "onnxkit/passes/rewriter.h"
+
+// Classes of operators and of values.
+
+namespace onnxkit {
+
+/// Elementwise operators whose inputs all broadcast with each other.
+const std::vector<OpId>& broadcasting_operators();
+/// Elementwise operators of their first input. Any other is a scalar or gives only a type.
+const std::vector<OpId>& unary_operators();
+const std::vector<OpId>& reductions();
+/// The reductions that give a lone element back as it is.
+const std::vector<OpId>& plain_reductions();
+
+inline bool is_among(const Node& node, const std::vector<OpId>& ops) {
+  return std::ranges::find(ops, node.op()) != ops.end();
+}
+
+/// The operators that move data gained the later types in different opsets.
+inline bool has_movable_type(const Value* value, const Rewriter& rewriter) {
+  return rewriter.dtype(value) <= DataType::kBfloat16;
+}
+
+/// Runtimes fuse the one node between a DequantizeLinear and a QuantizeLinear.
+inline bool is_dequantized(const Value* value) {
+  return value->producer() && value->producer()->op().type() == "DequantizeLinear";
+}
+
+/// The `axis` of a node, as an index into the shape of its first input.
+size_t axis_of(const Node& node, Rewriter& rewriter);
+
+}  // namespace onnxkit

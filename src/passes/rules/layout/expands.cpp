@@ -100,7 +100,8 @@ bool merge_expands(const Node& node, Rewriter& rewriter) {
 // Legal if the result keeps its shape.
 bool broadcast_implicitly(const Node& node, Rewriter& rewriter) {
   const Dims* result = rewriter.shape(node.output());
-  if (!result || node.inputs().size() > 3 || rewriter.opset() < kOpsetOfBroadcasting) return false;
+  const bool has_few_inputs = node.inputs().size() <= 2 || node.op().is("Where");
+  if (!result || !has_few_inputs || rewriter.opset() < kOpsetOfBroadcasting) return false;
   const Dims scalar;
   for (size_t i = 0; i < node.inputs().size(); ++i) {
     const Node* inner = rewriter.producer(node.input(i));

@@ -107,6 +107,8 @@ bool broadcast_implicitly(const Node& node, Rewriter& rewriter) {
     const Node* inner = rewriter.producer(node.input(i));
     const bool is_filler = inner && inner->op().is("ConstantOfShape");
     if (!inner || !(is_filler || broadcasts_input(*inner, rewriter))) continue;
+    // Or with true is true, and the rules for logic keep that visible to what reads it.
+    if (!is_filler && node.op().is("Or") && uniform_value(inner->input(0), rewriter) == 1) continue;
     std::vector<const Dims*> shapes;
     for (const Value* input : node.inputs()) shapes.push_back(rewriter.shape(input));
     shapes[i] = is_filler ? &scalar : rewriter.shape(inner->input(0));

@@ -494,11 +494,11 @@ EXPONENTIALS = "m = ReduceMax(x, a) d = Sub(x, m) e = Exp(d) s = ReduceSum(e, b)
     ("tail", "left"), [("y = Div(e, s)", "Softmax"), ("l = Log(s) y = Sub(d, l)", "LogSoftmax")]
 )
 def test_softmax_is_fused(optimizer, tail, left):
-    model = build("[N,M,3] x", f"{EXPONENTIALS} {tail}", a=[1], b=[-2])
+    model = build("[N,M,3] x", f"{EXPONENTIALS} {tail}", a=[2], b=[-1])
     optimizer.applies("fuse-softmax", model, left)
 
 
-@pytest.mark.parametrize(("a", "b"), [([1], [2]), ([1, 2], [1, 2])])
+@pytest.mark.parametrize(("a", "b"), [([1], [2]), ([1], [1]), ([1, 2], [1, 2])])
 def test_other_axes_are_no_softmax(optimizer, a, b):
     optimizer.declines(
         "fuse-softmax", build("[N,3,3] x", f"{EXPONENTIALS} y = Div(e, s)", a=a, b=b)
@@ -514,9 +514,11 @@ def test_other_axes_are_no_softmax(optimizer, a, b):
     ],
 )
 def test_norms_are_fused(optimizer, opset, body, left):
-    optimizer.applies("fuse-norm", build("[N,M] x", body, opset, a=[-1], two=2), left)
+    optimizer.applies(
+        "fuse-norm", build("[N,M] x", body, opset, a=[-1], two=2), left, "--enable", "fuse-norm"
+    )
 
 
 def test_a_sum_over_nothing_is_no_norm(optimizer):
     model = build("[N,M] x", "t = Abs(x) y = ReduceSum<noop_with_empty_axes = 1>(t)")
-    optimizer.declines("fuse-norm", model)
+    optimizer.declines("fuse-norm", model, "--enable", "fuse-norm")

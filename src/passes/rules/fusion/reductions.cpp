@@ -46,10 +46,10 @@ bool fuse_softmax(const Node& node, Rewriter& rewriter) {
       std::ranges::count(axes, true) != 1) {
     return false;
   }
-  // Before opset 13, the operators work on all axes from `axis` on.
-  if (rewriter.opset() < 13 && !axes.back()) return false;
+  // On another axis they mean something else before opset 13, and ONNX Runtime is no faster.
+  if (!axes.back()) return false;
   const DataType dtype = rewriter.dtype(max->x);
-  const Ref<Attr> axis = Attr::of_int("axis", std::ranges::find(axes, true) - axes.begin());
+  const Ref<Attr> axis = Attr::of_int("axis", std::ssize(axes) - 1);
   return (dtype == DataType::kFloat || dtype == DataType::kDouble) &&
          rewriter.replace(node, is_log ? "LogSoftmax" : "Softmax", {max->x}, {axis});
 }
@@ -57,6 +57,8 @@ bool fuse_softmax(const Node& node, Rewriter& rewriter) {
 // ReduceSum(Abs(x)) -> ReduceL1(x)
 // ReduceSum(x * x) -> ReduceSumSquare(x)
 // Sqrt(ReduceSumSquare(x)) -> ReduceL2(x)
+//
+// No default: ONNX Runtime takes two to five times as long for these as for their expansions.
 bool fuse_norm(const Node& node, Rewriter& rewriter) {
   const DataType dtype = rewriter.dtype(node.output());
   if (dtype != DataType::kFloat && dtype != DataType::kDouble) return false;

@@ -47,7 +47,8 @@ std::vector<const Node*> cheapest_region(const Node& last, LayoutChange& change,
     region.push_back(node);
     for (size_t i = 0; i < operand_count(*node); ++i) {
       const auto found = std::ranges::find(operands, node->input(i), &RegionOperand::value);
-      ++(found == operands.end() ? operands.emplace_back(node->input(i), 0) : *found).reads;
+      ++(found == operands.end() ? operands.emplace_back(RegionOperand{node->input(i), 0}) : *found)
+            .reads;
     }
     if (const auto cost = total_cost(operands, change, rewriter); cost && *cost <= most_cost) {
       most_cost = *cost - 1;

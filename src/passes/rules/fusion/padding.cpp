@@ -53,6 +53,7 @@ std::optional<Padding> padding_before(const Node& node, Rewriter& rewriter) {
 bool take_padding(const Node& node, const Padding& padding, std::vector<Ref<Attr>> attrs,
                   Rewriter& rewriter) {
   std::vector<int64_t> pads;
+  pads.reserve(2 * padding.window.axes.size());
   for (const WindowAxis& axis : padding.window.axes) pads.push_back(axis.pad_begin);
   for (const WindowAxis& axis : padding.window.axes) pads.push_back(axis.pad_end);
   attrs.push_back(Attr::of_ints("pads", std::move(pads)));

@@ -6,7 +6,7 @@
 #   make test             run the C++ and Python tests
 #   make lint             check the formatting, the lint rules and the Python types
 #   make format           format the C++ and the Python
-#   make bench            compare with other tools; needs 9 GB of disk (BENCH_ARGS=--help)
+#   make bench            compare with other tools; needs 17 GB of disk (BENCH_ARGS=--help)
 #   make test-sanitizers  run the tests under the address and undefined-behaviour sanitizers
 #   make test-models      optimize and infer real models; downloads PyTorch and three Hugging Face models
 

@@ -131,18 +131,18 @@ def test_an_unread_output_takes_its_nodes_along(optimizer):
 @pytest.mark.parametrize(
     ("body", "left"),
     [
-        ("b = Sin(a) f = Cos(e) s = Exp(f)", "Loop[Sin Identity]"),
-        ("b = Add(a, e) f = Cos(e) s = Exp(f)", "Abs Loop[Add Cos Identity]"),
-        ("b = Add(a, e) f = Identity(e) s = Exp(b)", "Abs Loop[Add Identity]"),
-        ("b = Add(a, e) f = Identity(start) s = Exp(b)", "Abs Loop[Add Identity]"),
-        ("b = Identity(e) f = Identity(a) s = Exp(b)", "Abs Loop[Identity Identity Identity]"),
+        ("b = Sin(a) f = Cos(e) s = Exp(f)", "Loop[Sin]"),
+        ("b = Add(a, e) f = Cos(e) s = Exp(f)", "Abs Loop[Add Cos]"),
+        ("b = Add(a, e) f = Identity(e) s = Exp(b)", "Abs Loop[Add]"),
+        ("b = Add(a, e) f = Identity(start) s = Exp(b)", "Abs Loop[Add]"),
+        ("b = Identity(e) f = Identity(a) s = Exp(b)", "Abs Loop[Identity Identity]"),
         (
             "b = Sin(a) f = Neg(e) s = Exp(f) v = Gather(f, n0) go = Cast<to = 9>(v)",
             "Abs Loop[Sin Neg Gather Cast]",
         ),
         (
             f"b = {branch('Q', 'r = Add(a, e)', 'r = Neg(a)')} f = Cos(e) s = Exp(f)",
-            "Abs Loop[Cast If[Add][Neg] Cos Identity]",
+            "Abs Loop[Cast If[Add][Neg] Cos]",
         ),
     ],
 )
@@ -231,7 +231,7 @@ def test_nested_loops_fold(optimizer):
 
 def test_nested_loops_with_too_many_trips_stay_as_they_are(optimizer):
     outcome = optimizer.run(parse(graph(f"y = {nest(6, 'n50', 'w')}")))
-    assert outcome.operators == "Loop[" * 6 + "Add" + " Identity]" * 6
+    assert outcome.operators == "Loop[" * 6 + "Add" + "]" * 6
 
 
 def test_a_loop_stays_if_its_results_may_not_be_stored(optimizer):

@@ -1,11 +1,13 @@
 """What is folded, what is left and why, and the options of the rewriter."""
 
 import json
+import re
 
 import numpy as np
 import onnx
 import pytest
 
+from program import REPOSITORY
 from rule_testing import parse
 
 
@@ -120,3 +122,11 @@ def test_each_rule_can_be_switched_off(optimizer, onnxkit, tmp_path):
         "optimize", tmp_path / "in.onnx", tmp_path / "x.onnx", "--skip", "fold-size", status=2
     )
     assert "did you mean 'fold-sizes'?" in failed.stderr
+
+
+def test_the_manual_lists_every_rule(onnxkit):
+    rules = json.loads(onnxkit("optimize", "--list-rules", "--json").stdout)["rules"]
+    rows = re.findall(
+        r"^\| `([a-z-]+)` \|", (REPOSITORY / "docs/rules.md").read_text(), re.MULTILINE
+    )
+    assert sorted(rows) == sorted(rule["name"] for rule in rules)

@@ -33,10 +33,6 @@ ROUNDED |= {op for op, maker in MAKER_OF.items() if maker.__name__ in {"real", "
 
 def fold(optimizer, model):
     """The outputs that became constants, and the reason for each node that was left."""
-    model = copy.deepcopy(model)
-    for output in model.graph.output:  # The node of an output of a newer type may be kept.
-        model.graph.node.append(helper.make_node("Identity", [output.name], [f"{output.name}'"]))
-        output.name += "'"
     options = [
         "--fold-limit",
         "1G",
@@ -51,7 +47,7 @@ def fold(optimizer, model):
     for node in graph.node:
         if node.op_type == "Identity" and node.input[0] in values:
             values[node.output[0]] = values[node.input[0]]
-    values = {name[:-1]: value for name, value in values.items() if name.endswith("'")}
+    values = {each.name: values[each.name] for each in graph.output if each.name in values}
     return values, {left["node"]: left["reason"] for left in outcome.report["rewrite"]["unfolded"]}
 
 

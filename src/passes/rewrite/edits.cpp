@@ -93,15 +93,16 @@ bool RewriteState::can_take_name(const Value& value, const Value& output) const 
 
 bool RewriteState::can_replace(const Value& old, const Value& value) const {
   if (&old == &value || tree_.is_cited(value)) return false;
-  return !old.is_graph_output() || can_take_name(value, old) || can_copy_to(old);
+  return !old.is_graph_output() || can_take_name(value, old) || can_copy_to(old, value);
 }
 
 // Whether a graph output can be an Identity or an initializer.
-bool RewriteState::can_copy_to(const Value& old) const {
+bool RewriteState::can_copy_to(const Value& old, const Value& value) const {
   const Fact& fact = engine_.fact(old);
   const Ref<Type> type = fact.has_type() ? fact.type() : Ref<Type>(old.type());
   const bool is_old_type = fact.dtype <= DataType::kComplex128;  // Every Identity takes those.
-  return (fact.constant && old.graph() == &model_.graph() && model_.ir_version >= 4) ||
+  return (engine_.fact(value).constant && old.graph() == &model_.graph() &&
+          model_.ir_version >= 4) ||
          (is_old_type && identity_accepts(type.get(), tree_.opset()) &&
           !tree_.functions().find("Identity"));
 }
@@ -117,7 +118,8 @@ bool RewriteState::replace(const Node& node, Span<Value*> values) {
     const Value& old = *node.output(i);
     if (!can_replace(old, *values[i])) return false;
     // A value can take the name of only one output.
-    if (old.is_graph_output() && !named.insert(values[i]).second && !can_copy_to(old)) return false;
+    if (old.is_graph_output() && !named.insert(values[i]).second && !can_copy_to(old, *values[i]))
+      return false;
   }
   bool has_changed = false;
   for (size_t i = 0; i < values.size(); ++i) {
@@ -128,7 +130,7 @@ bool RewriteState::replace(const Node& node, Span<Value*> values) {
     has_changed = has_replaced_ = true;
     replace_value(old, *values[i]);
     if (stand_in == &old) continue;
-    hand_over_name(old, *stand_in);
+    if (stand_in->producer() || stand_in->is_initializer()) hand_over_name(old, *stand_in);
     rewirer_.replace(old, *stand_in);
     if (const Node* holder = stand_in->graph()->parent()) agenda_.queue(*holder, true);
   }
@@ -156,9 +158,28 @@ void RewriteState::replace_value(Value& old, Value& value) {
   maybe_unread_.insert(&old);
 }
 
+// A Loop's body may return its condition or a state as it got it. While a Loop that has a condition
+// runs, that is true.
+Value* RewriteState::unchanged_loop_input(const Value& output, const Value& value) const {
+  const Graph& body = *output.graph();
+  const Node* loop = body.parent();
+  if (!loop || !loop->op().is("Loop") || std::ranges::count(body.outputs(), &output) != 1) {
+    return nullptr;
+  }
+  const auto index = std::ranges::find(body.outputs(), &output) - body.outputs().begin();
+  if (std::cmp_greater_equal(index + 1, loop->inputs().size())) return nullptr;
+  Value* input = body.inputs()[index + 1];
+  const Fact& fact = engine_.fact(value);
+  const bool stays_true = index == 0 && loop->input(1) && fact.values == Dims{1} &&
+                          fact.shape == engine_.fact(*input).shape;
+  const bool is_usable = input->type() && !input->is_initializer() && !input->is_graph_output();
+  return is_usable && (input == &value || stays_true) ? input : nullptr;
+}
+
 // What the graph is to return for `old`: `old` itself, if that is as simple as it gets.
 Value& RewriteState::stand_in_for_output(Value& old, Value& value) {
   if (can_take_name(value, old)) return value;
+  if (Value* input = unchanged_loop_input(old, value)) return *input;
   Graph& graph = *old.graph();
   const Node& producer = *old.producer();
   Tensor* tensor = engine_.fact(value).constant.get();

@@ -103,7 +103,8 @@ class RewriteState {
 
   bool can_take_name(const Value& value, const Value& output) const;
   bool can_replace(const Value& old, const Value& value) const;
-  bool can_copy_to(const Value& old) const;
+  bool can_copy_to(const Value& old, const Value& value) const;
+  Value* unchanged_loop_input(const Value& output, const Value& value) const;
   void replace_value(Value& old, Value& value);
   Value& stand_in_for_output(Value& old, Value& value);
   void hand_over_name(Value& old, Value& heir);

@@ -39,7 +39,7 @@ def cast(to, value):
 
 
 def test_a_cast_to_the_same_type_goes(optimizer):
-    optimizer.applies("remove-cast", graph(f"a = {cast('float', 'x')} z = Sin(a)"), "Sin")
+    optimizer.applies("remove-noop-casts", graph(f"a = {cast('float', 'x')} z = Sin(a)"), "Sin")
 
 
 def test_cast_like_keeps_its_attributes(optimizer):
@@ -180,9 +180,9 @@ def test_arithmetic_on_sizes_keeps_its_rounding(optimizer):
 @pytest.mark.parametrize(
     ("rule", "body", "opset", "operators"),
     [
-        ("remove-open-clip", "a = Clip(x, #-inf, #inf) b = Min(#inf, a) z = Neg(b)", 18, "Neg"),
-        ("remove-open-clip", "z = Max(x, #inf)", 18, None),
-        ("remove-open-clip", "z = Clip(x)", 18, None),  # It makes infinities finite.
+        ("remove-noop-clips", "a = Clip(x, #-inf, #inf) b = Min(#inf, a) z = Neg(b)", 18, "Neg"),
+        ("remove-noop-clips", "z = Max(x, #inf)", 18, None),
+        ("remove-noop-clips", "z = Clip(x)", 18, None),  # It makes infinities finite.
         ("merge-clips", "a = Relu(x) z = Min(a, #6)", 18, "Clip"),
         ("merge-clips", "a = Relu(x) z = Min(a, #6)", 9, "Clip"),
         ("merge-clips", "a = Clip<max = 2.0>(x) z = Clip<min = -1.0>(a)", 9, "Clip"),
@@ -284,15 +284,6 @@ def layers(body, **keywords):
             "InstanceNormalization",
         ),
         ("channel-scale", "n = InstanceNormalization(x, b, b) z = Mul(n, s)", None),
-        ("norm-shift", "n = LayerNormalization(x, b) z = Sub(n, s)", "LayerNormalization"),
-        ("norm-shift", "n = LayerNormalization(x, b, s) z = Add(#2, n)", "LayerNormalization"),
-        ("norm-shift", "n = LayerNormalization(x, b) z = Add(n, rows)", None),
-        ("norm-shift", "n = LayerNormalization(x, b) z = Sub(s, n)", None),
-        (
-            "norm-shift",
-            "n = InstanceNormalization(x, b, s) z = Add(n, rows)",
-            "InstanceNormalization",
-        ),
         (
             "input-scale",
             "a = Mul(x, s) p = MatMul(a, w) q = MatMul(a, u) z = Mul(p, q)",
@@ -317,10 +308,25 @@ def test_scales(optimizer, rule, body, operators):
     check(optimizer, f"fold-{rule}", layers(body), operators, *options)
 
 
+@pytest.mark.parametrize(
+    ("body", "operators"),
+    [
+        ("n = LayerNormalization(x, b) z = Sub(n, s)", "LayerNormalization"),
+        ("n = LayerNormalization(x, b, s) z = Add(#2, n)", "LayerNormalization"),
+        ("n = LayerNormalization(x, b) z = Add(n, rows)", "LayerNormalization Add"),
+        ("n = InstanceNormalization(x, b, s) z = Add(n, rows)", "InstanceNormalization"),
+    ],
+)
+def test_the_fusions_take_shifts_after_normalizations(optimizer, body, operators):
+    assert optimizer(layers(body)).operators == operators
+
+
 def test_the_weight_of_an_expanded_normalization_folds_on_request(optimizer):
     model = layers(f"{NORM} a = Mul(n, s) z = MatMul(a, w)")
     operators = "Pow ReduceMean Add Sqrt Div MatMul"
-    optimizer.applies("fold-norm-weight", model, operators, "--enable", "fold-norm-weight")
+    optimizer.applies(
+        "fold-normalization-weight", model, operators, "--enable", "fold-normalization-weight"
+    )
 
 
 @pytest.mark.parametrize(

@@ -515,10 +515,14 @@ def test_other_axes_are_no_softmax(optimizer, a, b):
 )
 def test_norms_are_fused(optimizer, opset, body, left):
     optimizer.applies(
-        "fuse-norm", build("[N,M] x", body, opset, a=[-1], two=2), left, "--enable", "fuse-norm"
+        "fuse-reductions",
+        build("[N,M] x", body, opset, a=[-1], two=2),
+        left,
+        "--enable",
+        "fuse-reductions",
     )
 
 
 def test_a_sum_over_nothing_is_no_norm(optimizer):
     model = build("[N,M] x", "t = Abs(x) y = ReduceSum<noop_with_empty_axes = 1>(t)")
-    optimizer.declines("fuse-norm", model, "--enable", "fuse-norm")
+    optimizer.declines("fuse-reductions", model, "--enable", "fuse-reductions")

@@ -85,16 +85,19 @@ class Rewriter {
   /// Whether a changed copy of a constant may be stored: the original goes with its one reader, or
   /// the copy is within the limit on growth.
   bool affords_copy(const Value* constant);
+  /// Whether that many elements may be read or computed. It counts them against the limit on work.
+  bool affords_reading(uint64_t count) const;
 
   // --- Building. What ends up unread is erased again. ---
 
-  /// An initializer. Equal small ones are shared.
+  /// An initializer. Equal small ones are shared. Throws ShapeError if the model is already far
+  /// past the limit on growth.
   Value* add_constant(Ref<Tensor> tensor, std::string_view name_hint = "constant");
   /// A list of int64.
   Value* add_ints(Span<int64_t> numbers);
   /// The first output of a standard operator on constants, as a constant; null if there is no
-  /// kernel for that. A large one is computed only when it is saved. The limit on growth is not
-  /// asked.
+  /// kernel for that. A large one is computed only when it is saved. The limit on growth is
+  /// asked only for what it adds to the size of its inputs.
   Value* fold(OpId op, Span<Value*> inputs, Span<Ref<Attr>> attrs = {});
 
   /// Inserts a node before the one that the rule was given. Throws ShapeError if it cannot run.

@@ -38,6 +38,11 @@ inline constexpr uint64_t kMaxRepeatedInferences = 1'000'000;
 inline constexpr uint64_t kMaxKernelBytes = uint64_t{1} << 31;
 inline constexpr uint64_t kMaxKernelSteps = uint64_t{1} << 30;
 
+/// Bytes that rewriting one model may read from constants or compute: this many for each byte of
+/// its weights and of its limit on growth, and these besides. Past it, only small ones are.
+inline constexpr uint64_t kMaxWorkPerByte = 64;
+inline constexpr uint64_t kMaxSpareWork = uint64_t{1} << 30;
+
 /// Rewrites in one model: this many for each of its nodes, and these besides. Only rules that undo
 /// each other come near it. Past it, rewriting stops with the model as it then is.
 inline constexpr uint64_t kMaxRewritesPerNode = 64;

@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include "onnxkit/tensor/compare.h"
+#include "passes/rewrite/state.h"
 #include "tensor/storages.h"
 
 namespace onnxkit::detail {
 namespace {
+
+constexpr uint64_t kLingeringBytesPerInput = 256;
 
 bool is_in_memory(const Tensor& tensor) {
   return dynamic_cast<const MemoryStorage*>(TensorAccess::storage(tensor).get()) != nullptr;
@@ -49,6 +52,12 @@ Value& ConstantPool::share(Ref<Tensor> tensor, std::string_view name_hint) {
   return value;
 }
 
+Value& ConstantPool::stand_in_for(const Value& value, Ref<Tensor> tensor) {
+  const std::string_view hint = name_hint_of(value);
+  return feeds_dequantization(value) ? add(std::move(tensor), hint)
+                                     : share(std::move(tensor), hint);
+}
+
 Value& ConstantPool::add(Ref<Tensor> tensor, std::string_view name_hint) {
   if (!is_indexed_) index_initializers();
   return add_to(model_.graph(), std::move(tensor), name_hint);
@@ -59,7 +68,7 @@ Value& ConstantPool::add_as_output(Ref<Tensor> tensor, Graph& graph) {
 }
 
 Value& ConstantPool::add_to(Graph& graph, Ref<Tensor> tensor, std::string_view name_hint) {
-  growth_.add(stored_bytes(*tensor));
+  growth_.add(tensor->byte_size());
   // The initializer renames its tensor, which may be another's.
   if (tensor->has_name() || tensor->sparse()) {
     tensor = tensor->sparse() ? Tensor::create(tensor->dtype(), tensor->dims(),
@@ -85,13 +94,24 @@ void ConstantPool::erase(Value& value) {
   }
   growth_.free(stored_bytes(*value.const_value()));
   engine_.forget(value);
-  Graph& graph = *value.graph();
-  if (value.is_graph_input()) {
-    std::vector<Value*> inputs(graph.inputs().begin(), graph.inputs().end());
-    std::erase(inputs, &value);
-    graph.set_inputs(inputs);
+  if (!value.is_graph_input()) {
+    value.graph()->erase_initializer(value);
+    return;
   }
-  graph.erase_initializer(value);
+  lingering_.insert(&value);
+  lingering_bytes_ += stored_bytes(*value.const_value());
+  if (lingering_bytes_ > kLingeringBytesPerInput * model_.graph().inputs().size()) flush();
+}
+
+void ConstantPool::flush() {
+  if (lingering_.empty()) return;
+  Graph& graph = model_.graph();
+  std::vector<Value*> inputs(graph.inputs().begin(), graph.inputs().end());
+  std::erase_if(inputs, [&](Value* input) { return lingering_.contains(input); });
+  graph.set_inputs(inputs);
+  for (Value* value : lingering_) graph.erase_initializer(*value);
+  lingering_.clear();
+  lingering_bytes_ = 0;
 }
 
 }  // namespace onnxkit::detail

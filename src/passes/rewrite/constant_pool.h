@@ -22,17 +22,20 @@ class ConstantPool {
 
   /// An initializer that holds the same, if there is one that is cheap to compare; else a new one.
   Value& share(Ref<Tensor> tensor, std::string_view name_hint);
-  /// Always a new one, which is never shared.
-  Value& add(Ref<Tensor> tensor, std::string_view name_hint);
-  /// The same for an output of `graph`, which it is an initializer of.
+  /// The same for the readers of `value`, but a new one if they must not share it.
+  Value& stand_in_for(const Value& value, Ref<Tensor> tensor);
+  /// Always a new one, for an output of `graph`, which it is an initializer of.
   Value& add_as_output(Ref<Tensor> tensor, Graph& graph);
 
   /// Whether it is an initializer that goes once nothing reads it.
   bool can_erase(const Value& value) const;
+  /// One that is listed as an input may linger until flush(), since the list has to be rewritten.
   void erase(Value& value);
+  void flush();
 
  private:
   void index_initializers();
+  Value& add(Ref<Tensor> tensor, std::string_view name_hint);
   Value& add_to(Graph& graph, Ref<Tensor> tensor, std::string_view name_hint);
 
   Model& model_;
@@ -44,6 +47,8 @@ class ConstantPool {
   bool is_indexed_ = false;
   HashMap<uint64_t, Value*> by_hash_;
   HashMap<const Value*, uint64_t> hashes_;
+  HashSet<Value*> lingering_;
+  uint64_t lingering_bytes_ = 0;
 };
 
 }  // namespace onnxkit::detail

@@ -58,6 +58,7 @@ size_t Driver::run(Model& model) {
   const size_t before = report_.rewrites;
   RewriteState state(model, tree, *growth_);
   rewrite_graph(state, model.graph());
+  state.constants().flush();
   report_.unfolded.clear();
   if (!state.unfolded().empty()) {
     for_each_node(model.graph(), [&](const Node& node) {
@@ -92,9 +93,10 @@ void Driver::drain(RewriteState& state) {
 }
 
 void Driver::visit(RewriteState& state, Node& node) {
-  if (!state.begin(node)) return;
+  const bool is_frozen = state.is_frozen(node);
+  if (!state.begin(node) && !is_frozen) return;
   for (const size_t index : rules_for(node.op())) {
-    if (!try_rule(state, index)) continue;
+    if (is_frozen || !try_rule(state, index)) continue;
     if (state.current()) state.agenda().queue(node, false);
     return;
   }
@@ -104,7 +106,7 @@ void Driver::visit(RewriteState& state, Node& node) {
   }
   // This gives the subgraphs' inputs their facts, which may have changed with no sign on this node.
   state.agenda().find(node)->is_stale = true;
-  if (!state.begin(node)) return;
+  if (!state.begin(node) && !is_frozen) return;
   const size_t before = report_.rewrites;
   for_each_subgraph(node, [&](Graph& subgraph) { rewrite_graph(state, subgraph); });
   if (report_.rewrites > before) state.agenda().queue(node, true);

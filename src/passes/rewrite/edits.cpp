@@ -49,7 +49,7 @@ Node& RewriteState::insert(Node& node, const Node* original) {
   agenda_.graph().insert_before(*insertion_point_, node);
   agenda_.add(node);
   agenda_.find(node)->can_match = can_run && is_well_formed(node);
-  if (original) successions_.push_back({original, &node});
+  if (original) heirs_[original].push_back(&node);
   if (!can_run) throw ShapeError(engine_.conflicts().back().message);
   return node;
 }
@@ -64,7 +64,7 @@ std::vector<Value*> RewriteState::inline_graph(const Graph& subgraph, Span<Value
   }
   for (const Value* value : subgraph.initializers()) {
     if (fed.contains(value)) continue;
-    cloner.map(*value, track(constants_.share(value->const_value(), name_hint_of(*value))));
+    cloner.map(*value, track(constants_.stand_in_for(*value, value->const_value())));
   }
   // One at a time: if one cannot run, a later copy would be in no graph and still read its inputs.
   for (Node* original = subgraph.first_node(); original; original = original->next()) {
@@ -96,13 +96,29 @@ bool RewriteState::can_replace(const Value& old, const Value& value) const {
   return !old.is_graph_output() || can_take_name(value, old) || can_copy_to(old, value);
 }
 
+// Whether a graph output can be an initializer, which is a dense copy of the constant `value`.
+bool RewriteState::can_store_as_output(const Value& old, const Value& value) const {
+  const Fact& fact = engine_.fact(value);
+  const Node* holder = old.graph()->parent();
+  // ONNX Runtime wants a node behind each output of a Loop's or a Scan's body.
+  if (!fact.constant || model_.ir_version < 4 || (holder && !holder->op().is("If")) ||
+      (old.shape() && fact.shape && is_false_of(*old.shape(), *fact.shape))) {
+    return false;
+  }
+  const bool has_other_reader =
+      old.has_uses() || value.is_graph_output() ||
+      (value.has_uses() &&
+       (!value.has_one_use() || (*value.uses().begin()).node != old.producer()));
+  const bool goes = goes_when_unread(value) && !has_other_reader;
+  return growth_.allows(fact.constant->byte_size(), goes ? stored_bytes(*fact.constant) : 0);
+}
+
 // Whether a graph output can be an Identity or an initializer.
 bool RewriteState::can_copy_to(const Value& old, const Value& value) const {
   const Fact& fact = engine_.fact(old);
   const Ref<Type> type = fact.has_type() ? fact.type() : Ref<Type>(old.type());
   const bool is_old_type = fact.dtype <= DataType::kComplex128;  // Every Identity takes those.
-  return (engine_.fact(value).constant && old.graph() == &model_.graph() &&
-          model_.ir_version >= 4) ||
+  return can_store_as_output(old, value) ||
          (is_old_type && identity_accepts(type.get(), tree_.opset()) &&
           !tree_.functions().find("Identity"));
 }
@@ -143,7 +159,7 @@ void RewriteState::replace_value(Value& old, Value& value) {
     const bool is_beside = defining_graph(value) == defining_graph(old);
     if (value.producer() && is_beside) {
       engine_.refine(value, engine_.fact(old));
-      successions_.push_back({old.producer(), value.producer()});
+      heirs_[old.producer()].push_back(value.producer());
     }
     if (is_beside && !old.is_graph_output()) hand_over_name(old, value);
   } else if (!old.is_graph_output()) {
@@ -180,13 +196,10 @@ Value* RewriteState::unchanged_loop_input(const Value& output, const Value& valu
 Value& RewriteState::stand_in_for_output(Value& old, Value& value) {
   if (can_take_name(value, old)) return value;
   if (Value* input = unchanged_loop_input(old, value)) return *input;
-  Graph& graph = *old.graph();
-  const Node& producer = *old.producer();
-  Tensor* tensor = engine_.fact(value).constant.get();
-  // ONNX Runtime wants a node behind each output of a Loop's or a Scan's body.
-  if (tensor && model_.ir_version >= 4 && (!graph.parent() || graph.parent()->op().is("If"))) {
-    return constants_.add_as_output(tensor, graph);
+  if (can_store_as_output(old, value)) {
+    return constants_.add_as_output(engine_.fact(value).constant, *old.graph());
   }
+  const Node& producer = *old.producer();
   if (producer.op().is("Identity") && producer.input(0) == &value) return old;
   Node* const point = std::exchange(insertion_point_, old.producer());
   const Node& copy = insert(*Node::create("Identity", {&value}), &producer);
@@ -223,7 +236,8 @@ bool RewriteState::finish() {
     maybe_unread_.erase(maybe_unread_.end() - 1);
     erase_if_unread(value);
   }
-  successions_.clear();
+  heirs_ = {};
+  erased_ = {};
   insertion_point_ = current_;
   return std::exchange(has_replaced_, false);
 }
@@ -259,6 +273,7 @@ void RewriteState::forget_subgraphs(const Node& node) {
       for (Value* value : graph.initializers()) inner.insert(value);
       for (const Node* each = graph.first_node(); each; each = each->next()) {
         unfolded_.erase(each);
+        frozen_.erase(each);
         inner.insert(each->outputs().begin(), each->outputs().end());
         for (Value* value : each->inputs()) read.push_back(value);
       }
@@ -277,15 +292,15 @@ void RewriteState::forget(Value& value) {
 }
 
 void RewriteState::erase(Node& node) {
-  std::erase_if(successions_, [&](const Succession& each) {
-    if (each.original != &node) return each.heir == &node;
-    if (each.heir != &node && !each.heir->has_name() && !each.heir->has_annotations()) {
-      if (node.has_name()) each.heir->set_name(node.name());
-      if (node.has_annotations()) each.heir->copy_annotations_from(node);
+  erased_.insert(&node);
+  if (const auto found = heirs_.find(&node); found != heirs_.end()) {
+    for (Node* heir : found->second) {
+      if (erased_.contains(heir) || heir->has_name() || heir->has_annotations()) continue;
+      if (node.has_name()) heir->set_name(node.name());
+      if (node.has_annotations()) heir->copy_annotations_from(node);
       node.clear_name();
     }
-    return true;
-  });
+  }
   if (node.has_subgraphs()) forget_subgraphs(node);
   unlist(node);
   agenda_.remove(node);
@@ -298,6 +313,7 @@ void RewriteState::erase(Node& node) {
   }
   for (Value* output : node.outputs()) forget(*output);
   unfolded_.erase(&node);
+  frozen_.erase(&node);
   if (&node == current_) current_ = nullptr;
   node.graph()->erase(node);
 }

@@ -1,8 +1,10 @@
 #include "passes/rewrite/growth.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "onnxkit/ir/traversal.h"
+#include "onnxkit/support/limits.h"
 #include "support/strings.h"
 
 namespace onnxkit::detail {
@@ -12,8 +14,8 @@ constexpr uint64_t kDefaultLimit = 1'000'000;
 constexpr uint64_t kWeightsPerByteOfGrowth = 4;
 constexpr uint64_t kNoLimit = uint64_t{1} << 60;
 
-// A node that goes took this much, with its names.
-constexpr uint64_t kBytesOfANode = 64;
+// Work up to this is as cheap as visiting the node, and is not counted.
+constexpr uint64_t kFreeWork = 1 << 14;
 
 }  // namespace
 
@@ -21,10 +23,22 @@ Growth::Growth(const Model& model, std::optional<uint64_t> limit)
     : has_default_limit_(!limit),
       most_for_each_(std::min(limit.value_or(kDefaultLimit), kNoLimit)),
       most_in_all_(most_for_each_) {
-  if (limit) return;
   uint64_t weights = 0;
   for_each_tensor(model.graph(), [&](const Tensor& tensor) { weights += stored_bytes(tensor); });
-  most_in_all_ = std::clamp(weights / kWeightsPerByteOfGrowth, most_in_all_, kNoLimit);
+  if (!limit) most_in_all_ = std::clamp(weights / kWeightsPerByteOfGrowth, most_in_all_, kNoLimit);
+  const uint64_t bytes = std::min(weights + most_in_all_, kNoLimit / limits::kMaxWorkPerByte);
+  work_left_ = limits::kMaxSpareWork + bytes * limits::kMaxWorkPerByte;
+}
+
+bool Growth::is_overdrawn() const noexcept {
+  return std::cmp_greater(balance_, most_in_all_ + kDefaultLimit);
+}
+
+bool Growth::spend(uint64_t work) noexcept {
+  if (work <= kFreeWork) return true;
+  if (work > work_left_) return false;
+  work_left_ -= work;
+  return true;
 }
 
 std::string Growth::refusal(uint64_t added, uint64_t freed) const {

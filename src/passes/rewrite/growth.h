@@ -8,7 +8,10 @@
 
 namespace onnxkit::detail {
 
-/// Keeps count of what constants add to a model.
+/// A node that goes took this much, with its names.
+inline constexpr uint64_t kBytesOfANode = 64;
+
+/// Keeps count of what constants add to a model, and of the work that they take.
 class Growth {
  public:
   /// See RewriteOptions::fold_limit.
@@ -18,6 +21,12 @@ class Growth {
 
   /// Why one rewrite may not store `added` bytes in place of `freed`; empty if it may.
   std::string refusal(uint64_t added, uint64_t freed) const;
+  bool allows(uint64_t added, uint64_t freed) const { return refusal(added, freed).empty(); }
+  /// Whether rules that make parameters without asking have taken the model well past the limit.
+  bool is_overdrawn() const noexcept;
+
+  /// Counts bytes that are about to be read or computed. False, and not counted, past the limit.
+  bool spend(uint64_t work) noexcept;
 
   void add(uint64_t bytes) noexcept { balance_ += static_cast<int64_t>(bytes); }
   void free(uint64_t bytes) noexcept { balance_ -= static_cast<int64_t>(bytes); }
@@ -34,6 +43,7 @@ class Growth {
   uint64_t most_for_each_;
   uint64_t most_in_all_;
   int64_t balance_ = 0;
+  uint64_t work_left_ = 0;
 };
 
 /// About what a tensor takes in a file.

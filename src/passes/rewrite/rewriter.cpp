@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ops/evaluate.h"
+#include "ops/type_strings.h"
 #include "passes/rewrite/state.h"
 
 namespace onnxkit {
@@ -14,6 +15,27 @@ Ref<Node> make_node(OpId op, Span<Value*> inputs, Span<Ref<Attr>> attrs, size_t 
   Ref<Node> node = Node::create(op, inputs.first(count), output_count);
   for (const Ref<Attr>& attr : attrs) node->set_attr(attr);
   return node;
+}
+
+// Operators gained the types from complex64 on in different opsets, and rules know of the others.
+bool takes_type(const Schema& schema, size_t index, DataType dtype) {
+  const Parameter* parameter = dtype >= DataType::kComplex64 ? schema.input_at(index) : nullptr;
+  const TypeConstraint* constraint = parameter ? schema.find_constraint(parameter->type) : nullptr;
+  return !constraint || std::ranges::any_of(constraint->allowed, [&](const std::string& type) {
+    return fact_of_type_string(type).dtype == dtype;
+  });
+}
+
+void require_available(OpId op, Span<Value*> inputs, Rewriter& rewriter) {
+  if (rewriter.state().tree().functions().find(op)) {
+    throw ShapeError("a function of the model has the name of the operator");
+  }
+  const Schema* schema = rewriter.state().engine().operator_of(op).schema;
+  for (size_t i = 0; schema && i < inputs.size(); ++i) {
+    if (!takes_type(*schema, i, rewriter.dtype(inputs[i]))) {
+      throw ShapeError("the operator does not take the type in this opset");
+    }
+  }
 }
 
 }  // namespace
@@ -91,12 +113,19 @@ bool Rewriter::affords_copy(const Value* constant) {
   const Tensor* tensor = this->constant(constant);
   if (!tensor) return false;
   if (state_.goes_when_unread(*constant) && has_one_use(constant)) return true;
-  return state_.growth().refusal(detail::stored_bytes(*tensor), 0).empty();
+  return state_.growth().allows(detail::stored_bytes(*tensor), 0);
+}
+
+bool Rewriter::affords_reading(uint64_t count) const {
+  return state_.growth().spend(count * sizeof(double));
 }
 
 // --- Building. ---
 
 Value* Rewriter::add_constant(Ref<Tensor> tensor, std::string_view name_hint) {
+  if (state_.was_overdrawn() && tensor->byte_size() > detail::kBytesOfANode) {
+    throw ShapeError("the limit on growth is used up");
+  }
   return state_.track(state_.constants().share(std::move(tensor), name_hint));
 }
 
@@ -108,6 +137,7 @@ Value* Rewriter::add_ints(Span<int64_t> numbers) {
 Value* Rewriter::fold(OpId op, Span<Value*> inputs, Span<Ref<Attr>> attrs) {
   const auto is_open = [&](const Value* value) { return !constant(value); };
   if (!has_kernel(op) || inputs.empty() || std::ranges::any_of(inputs, is_open)) return nullptr;
+  require_available(op, inputs, *this);
   const Ref<Node> node = make_node(op, inputs, attrs, 1);
   const Ref<Tensor> tensor = state_.evaluate_detached(*node);
   return tensor ? add_constant(tensor, detail::name_hint_of(*inputs.front())) : nullptr;
@@ -115,10 +145,12 @@ Value* Rewriter::fold(OpId op, Span<Value*> inputs, Span<Ref<Attr>> attrs) {
 
 const Node& Rewriter::add_node(OpId op, Span<Value*> inputs, Span<Ref<Attr>> attrs,
                                size_t output_count) {
+  require_available(op, inputs, *this);
   return state_.insert(*make_node(op, inputs, attrs, output_count), nullptr);
 }
 
 const Node& Rewriter::add_like(const Node& original, Span<Value*> inputs, Span<Ref<Attr>> attrs) {
+  require_available(original.op(), inputs, *this);
   std::vector<Ref<Attr>> all(original.attrs().begin(), original.attrs().end());
   all.insert(all.end(), attrs.begin(), attrs.end());
   return state_.insert(*make_node(original.op(), inputs, all, original.outputs().size()),
@@ -142,6 +174,7 @@ bool Rewriter::replace(const Node& node, Span<Value*> values) {
 }
 
 bool Rewriter::replace(const Node& node, OpId op, Span<Value*> inputs, Span<Ref<Attr>> attrs) {
+  require_available(op, inputs, *this);
   const Ref<Node> heir = make_node(op, inputs, attrs, node.outputs().size());
   return replace(node, state_.insert(*heir, &node).outputs());
 }

@@ -18,6 +18,9 @@ namespace onnxkit::detail {
 /// A base for the name of a value that is derived from this one.
 std::string_view name_hint_of(const Value& value);
 
+/// Whether it claims a rank or a number that does not hold at every size.
+bool is_false_of(const Shape& declared, const Dims& dims);
+
 /// What one run of the rewriter knows of a model, and the edits that keep it true.
 class RewriteState {
  public:
@@ -38,14 +41,21 @@ class RewriteState {
 
   /// The outputs of a node whose inputs are constant. Throws CannotEvaluate.
   std::vector<Ref<Tensor>> evaluate(const Node& node);
-  /// The first output of such a node that is in no graph; null if it cannot be computed. The node
-  /// is left without inputs.
+  /// The first output of such a node that is in no graph; null if it cannot be computed, or is
+  /// too much larger than the inputs. The node is left without inputs.
   Ref<Tensor> evaluate_detached(Node& node);
+  /// What the outputs would take; nothing if that depends on the data. Strings are estimated.
+  std::optional<uint64_t> bytes_of_outputs(const Node& node) const;
+  /// Whether the limit on growth had been passed when the visit began.
+  bool was_overdrawn() const noexcept { return was_overdrawn_; }
 
   // --- One visit: begin(), any number of rules with finish() after each. ---
 
   /// Brings the node's facts up to date. False if rules may not see it.
   bool begin(Node& node);
+  /// Whether it stays as it is for the sake of a subgraph that cannot run. Its own subgraphs may
+  /// still be rewritten.
+  bool is_frozen(const Node& node) const { return frozen_.contains(&node); }
   /// Erases what is no longer read, which may be the node itself. Returns whether the rule replaced
   /// anything.
   bool finish();
@@ -91,18 +101,13 @@ class RewriteState {
     OpCall call;
   };
 
-  // A new node takes the name and the notes of the one that it succeeds, once that is erased.
-  struct Succession {
-    const Node* original;
-    Node* heir;
-  };
-
   bool is_well_formed(const Node& node);
   void drop_false_declarations(const Node& node);
   void queue_readers(const Value& value, bool is_stale);
 
   bool can_take_name(const Value& value, const Value& output) const;
   bool can_replace(const Value& old, const Value& value) const;
+  bool can_store_as_output(const Value& old, const Value& value) const;
   bool can_copy_to(const Value& old, const Value& value) const;
   Value* unchanged_loop_input(const Value& output, const Value& value) const;
   void replace_value(Value& old, Value& value);
@@ -128,15 +133,20 @@ class RewriteState {
   ConstantPool constants_;
   Agenda agenda_;
   Rewirer rewirer_;
+  HashSet<const Node*> frozen_;
 
   Node* current_ = nullptr;
   Node* insertion_point_ = nullptr;
   std::deque<OwnedCall> calls_;
+  bool was_overdrawn_ = false;
   // Of the rule that is running.
   bool has_replaced_ = false;
   std::optional<SizeKnowledge::Mark> before_insertions_;
   HashSet<const Value*> new_values_;
-  std::vector<Succession> successions_;
+  // A new node takes the name and the notes of the one that it succeeds, once that is erased.
+  HashMap<const Node*, std::vector<Node*>> heirs_;
+  // Nodes that finish() has erased so far. It makes none, so no address is used again.
+  HashSet<const Node*> erased_;
   HashSet<Value*> maybe_unread_;
 
   HashMap<const Value*, std::vector<const Node*>> watchers_;

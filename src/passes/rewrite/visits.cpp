@@ -3,22 +3,12 @@
 #include <algorithm>
 
 #include "onnxkit/tensor/compare.h"
-#include "ops/evaluate.h"
 #include "passes/node_equality.h"
+#include "passes/rewrite/failing_subgraphs.h"
 #include "passes/rewrite/state.h"
 
 namespace onnxkit::detail {
 namespace {
-
-// Whether it claims a rank or a number that does not hold at every size.
-bool is_false_of(const Shape& declared, const Dims& dims) {
-  if (declared.rank() != dims.size()) return true;
-  for (size_t axis = 0; axis < dims.size(); ++axis) {
-    const Dim& dim = declared.dims()[axis];
-    if (dim.is_static() && dims[axis].is_resolved() && dims[axis] != dim.number()) return true;
-  }
-  return false;
-}
 
 bool fits_schema(const Node& node, const Schema& schema) {
   const size_t count = node.inputs().size();
@@ -40,6 +30,15 @@ bool fits_schema(const Node& node, const Schema& schema) {
 
 }  // namespace
 
+bool is_false_of(const Shape& declared, const Dims& dims) {
+  if (declared.rank() != dims.size()) return true;
+  for (size_t axis = 0; axis < dims.size(); ++axis) {
+    const Dim& dim = declared.dims()[axis];
+    if (dim.is_static() && dims[axis].is_resolved() && dims[axis] != dim.number()) return true;
+  }
+  return false;
+}
+
 RewriteState::RewriteState(Model& model, const GraphTree& tree, Growth& growth)
     : model_(model),
       tree_(tree),
@@ -48,7 +47,8 @@ RewriteState::RewriteState(Model& model, const GraphTree& tree, Growth& growth)
       engine_(model, false),
       zero_sizes_(model),
       names_(tree),
-      constants_(model, tree, engine_, names_, growth) {
+      constants_(model, tree, engine_, names_, growth),
+      frozen_(nodes_behind_failing_subgraphs(model)) {
   engine_.sizes().set_zero_test(
       [this](std::string_view name) { return zero_sizes_.rules_out(name); });
   engine_.start();
@@ -69,35 +69,9 @@ bool RewriteState::goes_when_unread(const Value& constant) const {
   return producer ? producer->op().is("Constant") : constants_.can_erase(constant);
 }
 
-std::vector<Ref<Tensor>> RewriteState::evaluate(const Node& node) {
-  std::vector<const Fact*> outputs;
-  for (const Value* output : node.outputs()) outputs.push_back(&engine_.fact(*output));
-  try {
-    return evaluate_lazily(call(node), outputs);
-  } catch (const CannotEvaluate&) {
-    throw;
-  } catch (const IoError&) {
-    throw;
-  } catch (const Error& error) {
-    throw CannotEvaluate(error.what());
-  }
-}
-
-Ref<Tensor> RewriteState::evaluate_detached(Node& node) {
-  Ref<Tensor> result;
-  try {
-    if (engine_.infer(node)) result = evaluate(node).front();
-  } catch (const CannotEvaluate&) {
-    result = nullptr;
-  }
-  engine_.forget(*node.output());
-  node.resize_inputs(0);
-  return result;
-}
-
 bool RewriteState::is_well_formed(const Node& node) {
-  if (tree_.functions().find(node.op()) || !node.device_configurations().empty() ||
-      !node.unknown_fields().empty()) {
+  if (is_frozen(node) || tree_.functions().find(node.op()) ||
+      !node.device_configurations().empty() || !node.unknown_fields().empty()) {
     return false;
   }
   if (std::ranges::any_of(node.outputs(),
@@ -111,6 +85,7 @@ bool RewriteState::is_well_formed(const Node& node) {
 bool RewriteState::begin(Node& node) {
   current_ = insertion_point_ = &node;
   calls_.clear();
+  was_overdrawn_ = growth_.is_overdrawn();
   if (!std::exchange(agenda_.find(node)->is_stale, false)) return agenda_.find(node)->can_match;
 
   // What was known before still holds. Keeping it also keeps the symbols that readers have.
@@ -131,7 +106,9 @@ bool RewriteState::begin(Node& node) {
 // Other tools infer more from a simpler graph, and would then refuse it.
 void RewriteState::drop_false_declarations(const Node& node) {
   for (Value* output : node.outputs()) {
-    if (!output->shape() || output->is_graph_output()) continue;
+    const Node* holder = node.graph()->parent();
+    const bool is_interface = output->is_graph_output() && !(holder && holder->op().is("If"));
+    if (!output->shape() || is_interface) continue;
     const Fact& fact = engine_.fact(*output);
     if (fact.container || !fact.shape || !is_false_of(*output->shape(), *fact.shape)) continue;
     output->set_shape(nullptr);

@@ -66,7 +66,8 @@ std::optional<double> uniform_value(const Value* value, const Rewriter& rewriter
   }
   const DataType dtype = tensor->dtype();
   const bool is_real = is_floating_point(dtype);
-  if ((!is_real && !is_integer(dtype) && dtype != DataType::kBool) || !starts_uniform(*tensor)) {
+  if ((!is_real && !is_integer(dtype) && dtype != DataType::kBool) || !starts_uniform(*tensor) ||
+      !rewriter.affords_reading(tensor->element_count())) {
     return std::nullopt;
   }
   const std::vector<double> numbers = to_doubles(*tensor);
@@ -79,6 +80,11 @@ std::optional<double> uniform_value(const Value* value, const Rewriter& rewriter
     return std::nullopt;
   }
   return first;
+}
+
+std::optional<double> padding_value(const Node& pad, Rewriter& rewriter) {
+  return pad.input(2) ? uniform_value(pad.input(2), rewriter)
+                      : rewriter.call(pad).float_attr("value", 0);
 }
 
 bool broadcasts_into(const Value* operand, const Value* x, const Rewriter& rewriter) {
@@ -151,8 +157,17 @@ const Node& add_split(Value* x, int64_t axis, Span<int64_t> sizes, Rewriter& rew
   return rewriter.add_node("Split", {x, rewriter.add_ints(sizes)}, {along}, sizes.size());
 }
 
-Value* add_slice(Value* x, Span<int64_t> starts, Span<int64_t> ends, Span<int64_t> axes,
-                 Span<int64_t> steps, Rewriter& rewriter) {
+Value* add_slice(Value* x, Span<AxisSlice> slices, Rewriter& rewriter) {
+  std::vector<int64_t> starts;
+  std::vector<int64_t> ends;
+  std::vector<int64_t> axes;
+  std::vector<int64_t> steps;
+  for (const AxisSlice& slice : slices) {
+    starts.push_back(*slice.start.number());
+    ends.push_back(*slice.end.number());
+    axes.push_back(static_cast<int64_t>(slice.axis));
+    steps.push_back(*slice.step.number());
+  }
   const bool has_steps = std::ranges::any_of(steps, [](int64_t step) { return step != 1; });
   if (takes_attr("Slice", "starts", rewriter)) {
     if (has_steps) return nullptr;

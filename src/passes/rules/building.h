@@ -1,14 +1,26 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <vector>
 
 #include "onnxkit/passes/rewriter.h"
+#include "ops/arguments.h"
 
 // Writing nodes in the form that the model's opset asks for, and the matches that many rules share.
 
 namespace onnxkit {
+
+inline bool is_one_of(const Node& node, std::initializer_list<std::string_view> types) {
+  return std::ranges::any_of(types, [&](std::string_view type) { return node.op().is(type); });
+}
+
+/// Runtimes fuse the one node between a DequantizeLinear and a QuantizeLinear. It may be null.
+inline bool is_dequantized(const Value* value) {
+  return value && value->producer() && value->producer()->op().type() == "DequantizeLinear";
+}
 
 inline std::vector<Value*> inputs_of(const Node& node) {
   std::vector<Value*> inputs;
@@ -25,6 +37,9 @@ bool update_input(const Node& node, Rewriter& rewriter, size_t index, Value* val
 /// The one number that every element of a small constant is; nothing for a NaN, and for an integer
 /// that a double does not hold. A zero keeps its sign.
 std::optional<double> uniform_value(const Value* value, const Rewriter& rewriter);
+
+/// The same for what a Pad in constant mode fills in.
+std::optional<double> padding_value(const Node& pad, Rewriter& rewriter);
 
 /// Whether broadcasting `operand` with `x` is sure to give the shape of `x`.
 bool broadcasts_into(const Value* operand, const Value* x, const Rewriter& rewriter);
@@ -47,8 +62,7 @@ Value* add_with_axes(OpId op, Value* x, Span<int64_t> axes, Rewriter& rewriter,
                      Span<Ref<Attr>> attrs = {});
 Value* add_transpose(Value* x, Span<int64_t> permutation, Rewriter& rewriter);
 const Node& add_split(Value* x, int64_t axis, Span<int64_t> sizes, Rewriter& rewriter);
-/// Null for a step other than 1 before opset 10.
-Value* add_slice(Value* x, Span<int64_t> starts, Span<int64_t> ends, Span<int64_t> axes,
-                 Span<int64_t> steps, Rewriter& rewriter);
+/// For slices whose bounds and steps are numbers. Null for a step other than 1 before opset 10.
+Value* add_slice(Value* x, Span<AxisSlice> slices, Rewriter& rewriter);
 
 }  // namespace onnxkit

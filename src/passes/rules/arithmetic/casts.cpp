@@ -52,7 +52,7 @@ bool can_skip(DataType from, DataType middle, DataType to) {
 // Cast(x, the type of x) -> x
 //
 // Not for float8e5m2, whose infinities a Cast may saturate.
-bool remove_cast(const Node& node, Rewriter& rewriter) {
+bool remove_noop_cast(const Node& node, Rewriter& rewriter) {
   const DataType dtype = rewriter.dtype(node.input(0));
   return is_known(dtype) && dtype != DataType::kFloat8E5M2 &&
          dtype == rewriter.dtype(node.output()) && bypass(node, rewriter);

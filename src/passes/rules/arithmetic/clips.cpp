@@ -95,7 +95,7 @@ bool replace_with_clip(const Node& node, Value* x, Interval bounds, Rewriter& re
 }  // namespace
 
 // Clip(x, -inf, inf), Min(x, inf) -> x
-bool remove_open_clip(const Node& node, Rewriter& rewriter) {
+bool remove_noop_clip(const Node& node, Rewriter& rewriter) {
   const auto clamp = clamp_of(&node, rewriter);
   return clamp && clamp->bounds == whole_range(rewriter.dtype(node.output())) &&
          bypass(node, rewriter, clamp->operand);

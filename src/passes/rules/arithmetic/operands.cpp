@@ -61,10 +61,6 @@ std::optional<ConstantStep> constant_step(const Node* node, std::string_view dir
 
 }  // namespace
 
-bool is_one_of(const Node& node, std::initializer_list<std::string_view> types) {
-  return std::ranges::any_of(types, [&](std::string_view type) { return node.op().is(type); });
-}
-
 bool is_moderate(double factor) {
   return std::abs(factor) >= 0x1p-30 && std::abs(factor) <= 0x1p30;
 }
@@ -72,7 +68,8 @@ bool is_moderate(double factor) {
 std::optional<std::vector<double>> small_numbers(const Value* value, const Rewriter& rewriter) {
   const Tensor* tensor = rewriter.constant(value);
   if (!tensor || tensor->element_count() == 0 || tensor->element_count() > kMostReadElements ||
-      (!is_floating_point(tensor->dtype()) && !is_integer(tensor->dtype()))) {
+      (!is_floating_point(tensor->dtype()) && !is_integer(tensor->dtype())) ||
+      !rewriter.affords_reading(tensor->element_count())) {
     return std::nullopt;
   }
   return to_doubles(*tensor);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <initializer_list>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -13,8 +12,6 @@ namespace onnxkit::arithmetic {
 
 /// A constant with more elements is taken for weights, and is not read.
 inline constexpr uint64_t kMostReadElements = 1 << 16;
-
-bool is_one_of(const Node& node, std::initializer_list<std::string_view> types);
 
 /// The types in which arithmetic is reordered. Those of 16 bits overflow too soon.
 inline bool is_wide_float(DataType dtype) {

@@ -9,6 +9,9 @@ namespace {
 // Nodes looked at, dead ends included. Attention with a rotary embedding takes about 20.
 constexpr int kMostSearchSteps = 96;
 constexpr size_t kMostOperands = 16;
+// Of a Split, which is rebuilt for each part that is scaled.
+constexpr size_t kMostScaledParts = 64;
+constexpr uint64_t kMostCheckedWeights = 4096;
 // Such as the lowest float in a mask, which a factor could turn into an infinity.
 constexpr double kLargestScaledConstant = 0x1p60;
 
@@ -42,6 +45,7 @@ class RegionSearch {
       const Node* other = demand.value->producer();
       if (rewriter_.precedes(*node, *other)) node = other;
     }
+    if (node->outputs().size() > kMostScaledParts) return false;
     std::vector<bool> is_scaled(node->outputs().size());
     const std::vector<Way> ways = take_demands(*node, demands, is_scaled);
     for (const Way& way : ways) {
@@ -92,7 +96,9 @@ class RegionSearch {
   bool can_absorb(const Node& node, size_t index) {
     const Value* constant = node.input(index);
     if (!rewriter_.affords_copy(constant)) return false;
-    if (index < 2 && is_one_of(node, {"MatMul", "Gemm", "Conv"})) return true;
+    if (index < 2 && is_one_of(node, {"MatMul", "Gemm", "Conv"})) {
+      return can_scale_weights(constant, rewriter_);
+    }
     const auto numbers = small_numbers(constant, rewriter_);
     if (!numbers) return node.op().is("Gather");
     if (node.op().is("Div") && index == 1) return std::ranges::all_of(*numbers, is_moderate);
@@ -108,6 +114,14 @@ class RegionSearch {
 };
 
 }  // namespace
+
+bool can_scale_weights(const Value* weights, const Rewriter& rewriter) {
+  if (rewriter.constant(weights)->element_count() > kMostCheckedWeights) return true;
+  const auto numbers = small_numbers(weights, rewriter);
+  return numbers && std::ranges::all_of(*numbers, [](double number) {
+           return std::abs(number) <= kLargestScaledConstant;
+         });
+}
 
 Value* scaled_at_source(Value* value, const AxisNumbers& scale, const Node& reader,
                         Rewriter& rewriter) {

@@ -4,6 +4,9 @@
 
 namespace onnxkit::arithmetic {
 
+/// Whether a moderate factor leaves a constant finite. A large one is taken to, and is not read.
+bool can_scale_weights(const Value* weights, const Rewriter& rewriter);
+
 /// `value` times `scale` at the cost of no node, for the one reader of `value` to take instead.
 ///
 /// It searches a bounded region of linear operators behind `value` that ends in constants and whose

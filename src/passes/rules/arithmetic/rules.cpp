@@ -8,7 +8,7 @@ void add_arithmetic_rules(std::vector<Rule>& rules) {
   using namespace arithmetic;
   // clang-format off
   rules.insert(rules.end(), {
-    {"remove-cast", "Remove a Cast to the same type", {"Cast"}, remove_cast},
+    {"remove-noop-casts", "Remove a Cast to the same type", {"Cast"}, remove_noop_cast},
     {"resolve-cast-like", "Turn a CastLike to a known type into a Cast", {"CastLike"}, resolve_cast_like},
     {"merge-casts", "Skip a Cast that loses nothing before another", {"Cast"}, merge_casts},
     {"remove-neutral-operand", "Remove x + 0, x * 1 and their like", {"Add", "Sub", "Mul", "Div", "Pow", "And", "Or", "Xor", "Equal", "Sum", "Mean", "Min", "Max"}, remove_neutral_operand},
@@ -21,16 +21,15 @@ void add_arithmetic_rules(std::vector<Rule>& rules) {
     {"remove-dropout", "Remove a Dropout that is not training", {"Dropout"}, remove_dropout},
     {"remove-zero-bias", "Omit a bias of zeros", {"Conv", "ConvTranspose", "Gemm", "LayerNormalization"}, remove_zero_bias},
     {"remove-zero-state", "Omit a recurrent layer's optional inputs that are zeros", {"RNN", "GRU", "LSTM"}, remove_zero_state},
-    {"remove-open-clip", "Remove a Clip, Min or Max that bounds nothing", {"Clip", "Min", "Max"}, remove_open_clip},
+    {"remove-noop-clips", "Remove a Clip, Min or Max that bounds nothing", {"Clip", "Min", "Max"}, remove_noop_clip},
     {"merge-clips", "Merge chains of Clip, Relu, Min and Max", {"Clip", "Relu", "Min", "Max"}, merge_clips},
     {"merge-factors", "Merge chains of Mul and Div by constants", {"Mul", "Div"}, merge_factors},
     {"merge-terms", "Merge chains of Add and Sub of constants", {"Add", "Sub"}, merge_terms},
     {"fold-scalar-scale", "Move a scalar factor back into the weights that it scales", {"Mul", "Div"}, fold_scalar_scale},
     {"fold-channel-scale", "Move a factor for each channel back into the weights that it scales", {"Mul", "Div"}, fold_channel_scale},
     {"fold-input-scale", "Move a factor into the weights of the products that read it", {"MatMul", "Gemm"}, fold_input_scale},
-    {"fold-norm-weight", "Move an expanded normalization's weight into the products that read it", {"MatMul", "Gemm"}, fold_norm_weight, false},
+    {"fold-normalization-weight", "Move an expanded normalization's weight into the products that read it", {"MatMul", "Gemm"}, fold_normalization_weight, false},
     {"fold-operand-scale", "Move a factor of one side of a MatMul into the weights behind the other", {"MatMul"}, fold_operand_scale},
-    {"fold-norm-shift", "Add a constant to a normalization's bias", {"Add", "Sub"}, fold_norm_shift},
   });
   // clang-format on
 }

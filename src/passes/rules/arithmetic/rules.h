@@ -4,7 +4,7 @@
 
 namespace onnxkit::arithmetic {
 
-bool remove_cast(const Node& node, Rewriter& rewriter);
+bool remove_noop_cast(const Node& node, Rewriter& rewriter);
 bool resolve_cast_like(const Node& node, Rewriter& rewriter);
 bool merge_casts(const Node& node, Rewriter& rewriter);
 
@@ -21,7 +21,7 @@ bool remove_dropout(const Node& node, Rewriter& rewriter);
 bool remove_zero_bias(const Node& node, Rewriter& rewriter);
 bool remove_zero_state(const Node& node, Rewriter& rewriter);
 
-bool remove_open_clip(const Node& node, Rewriter& rewriter);
+bool remove_noop_clip(const Node& node, Rewriter& rewriter);
 bool merge_clips(const Node& node, Rewriter& rewriter);
 
 bool merge_factors(const Node& node, Rewriter& rewriter);
@@ -31,7 +31,6 @@ bool fold_scalar_scale(const Node& node, Rewriter& rewriter);
 bool fold_channel_scale(const Node& node, Rewriter& rewriter);
 bool fold_operand_scale(const Node& node, Rewriter& rewriter);
 bool fold_input_scale(const Node& node, Rewriter& rewriter);
-bool fold_norm_weight(const Node& node, Rewriter& rewriter);
-bool fold_norm_shift(const Node& node, Rewriter& rewriter);
+bool fold_normalization_weight(const Node& node, Rewriter& rewriter);
 
 }  // namespace onnxkit::arithmetic

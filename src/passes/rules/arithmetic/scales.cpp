@@ -1,4 +1,4 @@
-// Constant factors and shifts go into the neighbouring weights.
+// Constant factors go into the neighbouring weights.
 
 #include <algorithm>
 #include <cmath>
@@ -56,7 +56,7 @@ bool has_own_weights(const Node& node, Rewriter& rewriter) {
   const Value* weights = node.input(1);
   return rewriter.constant(weights) && rewriter.constant(weights)->dims().size() >= 2 &&
          rewriter.call(node).int_attr("transA", 0) == 0 && rewriter.has_one_use(weights) &&
-         rewriter.affords_copy(weights);
+         rewriter.affords_copy(weights) && can_scale_weights(weights, rewriter);
 }
 
 // This succeeds at the last of the readers, when all of them have been reached.
@@ -128,37 +128,8 @@ bool fold_input_scale(const Node& node, Rewriter& rewriter) {
 
 // The same after x / Sqrt(y). No default: ONNX Runtime fuses such a normalization only with its
 // weight, and is slower without.
-bool fold_norm_weight(const Node& node, Rewriter& rewriter) {
+bool fold_normalization_weight(const Node& node, Rewriter& rewriter) {
   return fold_forwards(node, true, rewriter);
-}
-
-// LayerNormalization(x, w, b) + c -> LayerNormalization(x, w, b + c)
-bool fold_norm_shift(const Node& node, Rewriter& rewriter) {
-  const auto step = term_step(&node, rewriter);
-  const Node* norm = step && !step->negates_x ? rewriter.producer(step->x) : nullptr;
-  if (!norm || !is_one_of(*norm, {"LayerNormalization", "InstanceNormalization"}) ||
-      norm->outputs().size() != 1 || !rewriter.has_one_use(step->x)) {
-    return false;
-  }
-  const auto shift = axis_numbers(*step, rewriter);
-  // Without a bias, the shift becomes one in the shape of the weight.
-  Value* parameter = norm->input(norm->input(2) ? 2 : 1);
-  const auto numbers = small_numbers(parameter, rewriter);
-  if (!shift || !numbers || !shift->with_trailing(0).fits(parameter, rewriter)) return false;
-  const bool is_by_channel = norm->op().is("InstanceNormalization");
-  if (!shift->is_scalar() &&
-      shift->trailing != (is_by_channel ? rewriter.shape(step->x)->size() - 2 : 0)) {
-    return false;
-  }
-  std::vector<double> bias = norm->input(2) ? *numbers : std::vector<double>(numbers->size());
-  for (size_t i = 0; i < bias.size(); ++i) {
-    const double term = shift->numbers[i % shift->numbers.size()];
-    bias[i] += step->is_inverse ? -term : term;
-  }
-  const Tensor& like = *rewriter.constant(parameter);
-  Value* sum = add_numbers(like.dtype(), like.dims(), bias, rewriter);
-  return rewriter.replace(node,
-                          rewriter.add_like(*norm, {norm->input(0), norm->input(1), sum}).output());
 }
 
 }  // namespace onnxkit::arithmetic

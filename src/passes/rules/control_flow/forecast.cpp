@@ -91,7 +91,7 @@ bool Forecast::collect(const Guess& item) {
 }
 
 bool Forecast::affords_constants() const {
-  return rewriter_.state().growth().refusal(collected_bytes_ + largest_bytes_, 0).empty();
+  return rewriter_.state().growth().allows(collected_bytes_ + largest_bytes_, 0);
 }
 
 // NOLINTBEGIN(misc-no-recursion): as deep as graphs are nested.

@@ -28,7 +28,7 @@ bool can_copy_subgraphs(const Node& node, Rewriter& rewriter) {
     for_each_subgraph(each, [&](const Graph& graph) {
       can_copy &= std::ranges::none_of(graph.inputs(), is_cited);
       for (const Value* value : graph.initializers()) {
-        can_copy &= value->const_value() && !is_cited(value);
+        can_copy &= value->const_value() && !value->const_value()->sparse() && !is_cited(value);
       }
       for (const Value* value : graph.outputs()) can_copy &= defining_graph(*value) == &graph;
     });

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "onnxkit/support/limits.h"
 #include "ops/evaluate.h"
 #include "passes/rewrite/state.h"
 #include "passes/rules/folding/rules.h"
@@ -47,21 +46,6 @@ uint64_t freed_bytes(const Node& node, Rewriter& rewriter) {
   return freed;
 }
 
-// Nothing if the size depends on the data. Strings are counted once they are there.
-std::optional<uint64_t> bytes_of_outputs(const Node& node, const Rewriter& rewriter) {
-  uint64_t total = 0;
-  for (const Value* output : node.outputs()) {
-    if (is_omitted_output(*output)) continue;
-    const Fact& fact = rewriter.fact(output);
-    if (!fact.static_shape()) return std::nullopt;
-    const auto count = static_cast<uint64_t>(product(*fact.shape).number().value_or(INT64_MAX));
-    const uint64_t bounded = std::min(count, limits::kMaxTensorElements);
-    total += fact.dtype == DataType::kString ? bounded : byte_size(fact.dtype, bounded);
-    total = std::min(total, limits::kMaxTensorElements);
-  }
-  return total;
-}
-
 // Why a node has to stay, whatever it would add; empty if it need not.
 std::string_view reason_to_keep(const Node& node, Rewriter& rewriter) {
   const std::string_view type = node.op().type();
@@ -84,9 +68,8 @@ std::string_view reason_to_keep(const Node& node, Rewriter& rewriter) {
 }
 
 Value* constant_for(const Value& output, Ref<Tensor> tensor, Rewriter& rewriter) {
-  const std::string_view hint = detail::name_hint_of(output);
-  if (!detail::feeds_dequantization(output)) return rewriter.add_constant(std::move(tensor), hint);
-  return rewriter.state().track(rewriter.state().constants().add(std::move(tensor), hint));
+  detail::RewriteState& state = rewriter.state();
+  return state.track(state.constants().stand_in_for(output, std::move(tensor)));
 }
 
 bool leave(const Node& node, Rewriter& rewriter, std::string reason) {
@@ -124,7 +107,7 @@ bool fold_constants(const Node& node, Rewriter& rewriter) {
   }
   const uint64_t freed = freed_bytes(node, rewriter);
   const detail::Growth& growth = rewriter.state().growth();
-  std::string refusal = growth.refusal(bytes_of_outputs(node, rewriter).value_or(0), freed);
+  std::string refusal = growth.refusal(rewriter.state().bytes_of_outputs(node).value_or(0), freed);
   if (!refusal.empty()) return leave(node, rewriter, std::move(refusal));
 
   std::vector<Ref<Tensor>> results;
@@ -160,7 +143,7 @@ bool fold_known_values(const Node& node, Rewriter& rewriter) {
     }
     Ref<Tensor> tensor = tensor_of_fact(fact);
     if (!tensor || !rewriter.state().is_deterministic(node) ||
-        !rewriter.state().growth().refusal(tensor->byte_size(), 0).empty()) {
+        !rewriter.state().growth().allows(tensor->byte_size(), 0)) {
       continue;
     }
     values.resize(output->index() + 1);

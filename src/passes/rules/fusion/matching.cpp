@@ -52,9 +52,6 @@ bool rounds_to(double number, double exact, DataType dtype, int roundings) {
 }
 
 bool reads_quantized(const Node& node) {
-  const auto is_dequantized = [](const Value* value) {
-    return value && value->producer() && value->producer()->op().type() == "DequantizeLinear";
-  };
   return is_dequantized(node.input(0)) || is_dequantized(node.input(1));
 }
 

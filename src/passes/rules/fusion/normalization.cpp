@@ -89,6 +89,7 @@ std::optional<std::vector<int64_t>> normalized_sizes(const Value* x, size_t axis
 
 Value* filled(DataType dtype, const std::vector<int64_t>& sizes, double number,
               Rewriter& rewriter) {
+  if (!rewriter.affords_reading(element_count(sizes))) return nullptr;
   return add_parameters(dtype, sizes, std::vector(element_count(sizes), number), "scale", rewriter);
 }
 
@@ -240,7 +241,8 @@ bool fuse_normalization_casts(const Node& node, Rewriter& rewriter) {
   const auto sizes = normalized_sizes(cast->output(), axis_of(*normalization, rewriter), rewriter);
   if (!sizes) return false;
   Value* ones = filled(DataType::kFloat16, *sizes, 1, rewriter);
-  return rewriter.replace(node, rewriter.add_like(*normalization, {cast->input(0), ones}).output());
+  return ones &&
+         rewriter.replace(node, rewriter.add_like(*normalization, {cast->input(0), ones}).output());
 }
 
 }  // namespace onnxkit::fusion

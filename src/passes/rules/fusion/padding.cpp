@@ -20,17 +20,11 @@ struct Padding {
   bool was_padded = false;
 };
 
-std::optional<double> fill_of(const Node& pad, Rewriter& rewriter) {
-  const OpCall& call = rewriter.call(pad);
-  if (call.string_attr("mode") != "constant") return std::nullopt;
-  return pad.input(2) ? uniform_value(pad.input(2), rewriter) : call.float_attr("value", 0);
-}
-
 // The Pad may have other readers, since no work is repeated.
 std::optional<Padding> padding_before(const Node& node, Rewriter& rewriter) {
   const Node* pad = rewriter.producer(node.input(0), "Pad");
-  if (!pad) return std::nullopt;
-  const auto fill = fill_of(*pad, rewriter);
+  if (!pad || rewriter.call(*pad).string_attr("mode") != "constant") return std::nullopt;
+  const auto fill = padding_value(*pad, rewriter);
   const auto amounts = pads_of(rewriter.call(*pad));
   const size_t rank = amounts ? amounts->size() / 2 : 0;
   if (!fill || rank < 3) return std::nullopt;

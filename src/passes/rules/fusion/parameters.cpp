@@ -14,6 +14,10 @@ constexpr uint64_t kElementsInABlock = 4096;
 // With less than this, only a float weight beyond 10^32 overflows. That is not looked for in more
 // than one block, since it would take reading all weights.
 constexpr double kHarmlessFactor = 0x1p20;
+// A bias would swallow a smaller shift, as in Log(y + 1e-10). A larger one would swallow the bias,
+// and adding it and taking it away again is a way to round.
+constexpr double kLeastScalarShift = 0x1p-16;
+constexpr double kLargestShift = 0x1p10;
 constexpr double kLeastNormalHalf = 0x1p-14;
 
 // Below 0 for a type that parameters are not computed for.
@@ -79,8 +83,8 @@ std::optional<std::vector<double>> along_axes(const Value* constant, const Value
     return std::nullopt;
   }
   const int64_t count = product(std::span(*dims).subspan(first, last - first)).number().value_or(0);
-  if (count < 1 || count > kMostParameters) return std::nullopt;
   const auto size = static_cast<size_t>(count);
+  if (count < 1 || count > kMostParameters || !rewriter.affords_reading(size)) return std::nullopt;
   if (tensor->element_count() == 1) return std::vector(size, to_doubles(*tensor).front());
   size_t axis = dims->size() - tensor->dims().size();
   for (const int64_t own : tensor->dims()) {
@@ -104,9 +108,12 @@ std::optional<Affine> affine_of(const Node& node, size_t first, size_t last,
   const bool subtracts = node.op().is("Sub");
   const bool adds = subtracts || node.op().is("Add");
   const bool divides = node.op().is("Div");
+  const bool is_scalar = rewriter.constant(node.input(comes_first ? 1 : 0))->element_count() == 1;
   Affine affine{x, {}, {}};
   for (const double number : *numbers) {
     if (adds) {
+      const bool is_guard = is_scalar && std::abs(number) < kLeastScalarShift;
+      if (is_guard || std::abs(number) > kLargestShift) return std::nullopt;
       affine.scale.push_back(subtracts && !comes_first ? -1 : 1);
       affine.shift.push_back(subtracts && comes_first ? -number : number);
     } else {
@@ -121,7 +128,8 @@ std::optional<std::vector<double>> parameters_of(const Value* value, size_t coun
                                                  const Rewriter& rewriter) {
   if (!value) return std::vector<double>(count);
   const Tensor* tensor = rewriter.constant(value);
-  if (!tensor || tensor->element_count() != count || largest_of(tensor->dtype()) < 0) {
+  if (!tensor || tensor->element_count() != count || largest_of(tensor->dtype()) < 0 ||
+      !rewriter.affords_reading(count)) {
     return std::nullopt;
   }
   return to_doubles(*tensor);

@@ -59,7 +59,7 @@ bool fuse_softmax(const Node& node, Rewriter& rewriter) {
 // Sqrt(ReduceSumSquare(x)) -> ReduceL2(x)
 //
 // No default: ONNX Runtime takes two to five times as long for these as for their expansions.
-bool fuse_norm(const Node& node, Rewriter& rewriter) {
+bool fuse_reduction(const Node& node, Rewriter& rewriter) {
   const DataType dtype = rewriter.dtype(node.output());
   if (dtype != DataType::kFloat && dtype != DataType::kDouble) return false;
   if (node.op().is("Sqrt")) {

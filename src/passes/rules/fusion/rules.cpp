@@ -26,7 +26,7 @@ void add_fusion_rules(std::vector<Rule>& rules) {
     {"fuse-swish", "Make a Swish of x * Sigmoid(x)", {"Mul"}, fuse_swish, false},
     {"fuse-mish", "Make a Mish of x * Tanh(Softplus(x))", {"Mul"}, fuse_mish},
     {"fuse-softmax", "Make a Softmax or a LogSoftmax of its expansion", {"Div", "Sub"}, fuse_softmax},
-    {"fuse-norm", "Make a ReduceL1, ReduceL2 or ReduceSumSquare of its expansion", {"ReduceSum", "Sqrt"}, fuse_norm, false},
+    {"fuse-reductions", "Make a ReduceL1, ReduceL2 or ReduceSumSquare of its expansion", {"ReduceSum", "Sqrt"}, fuse_reduction, false},
   });
   // clang-format on
 }

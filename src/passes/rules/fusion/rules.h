@@ -28,6 +28,6 @@ bool fuse_swish(const Node& node, Rewriter& rewriter);
 bool fuse_mish(const Node& node, Rewriter& rewriter);
 
 bool fuse_softmax(const Node& node, Rewriter& rewriter);
-bool fuse_norm(const Node& node, Rewriter& rewriter);
+bool fuse_reduction(const Node& node, Rewriter& rewriter);
 
 }  // namespace onnxkit::fusion

@@ -16,16 +16,12 @@ namespace {
 constexpr int64_t kOpsetOfBroadcasting = 8;
 
 bool pad_with_the_same(const Node& a, const Node& b, Rewriter& rewriter) {
-  const auto value_of = [&](const Node& pad) {
-    return pad.input(2) ? uniform_value(pad.input(2), rewriter)
-                        : rewriter.call(pad).float_attr("value", 0);
-  };
   const std::string_view mode = rewriter.call(a).string_attr("mode");
   if (mode != rewriter.call(b).string_attr("mode")) return false;
   if (mode != "constant") return mode == "edge";
   if (a.input(2) && a.input(2) == b.input(2)) return true;
-  const auto first = value_of(a);
-  const auto second = value_of(b);
+  const auto first = padding_value(a, rewriter);
+  const auto second = padding_value(b, rewriter);
   return first && first == second && std::signbit(*first) == std::signbit(*second);
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "onnxkit/passes/rewriter.h"
+#include "passes/rules/building.h"
 
 // Classes of operators and of values.
 
@@ -24,11 +24,6 @@ inline bool is_among(const Node& node, const std::vector<OpId>& ops) {
 /// The operators that move data gained the later types in different opsets.
 inline bool has_movable_type(const Value* value, const Rewriter& rewriter) {
   return rewriter.dtype(value) <= DataType::kBfloat16;
-}
-
-/// Runtimes fuse the one node between a DequantizeLinear and a QuantizeLinear.
-inline bool is_dequantized(const Value* value) {
-  return value->producer() && value->producer()->op().type() == "DequantizeLinear";
 }
 
 /// The `axis` of a node, as an index into the shape of its first input.

@@ -118,17 +118,7 @@ bool merge_slices(const Node& node, Rewriter& rewriter) {
     *twin = *both;
   }
   std::ranges::sort(*slices, {}, &AxisSlice::axis);
-  std::vector<int64_t> starts;
-  std::vector<int64_t> ends;
-  std::vector<int64_t> axes;
-  std::vector<int64_t> steps;
-  for (const AxisSlice& slice : *slices) {
-    starts.push_back(*slice.start.number());
-    ends.push_back(*slice.end.number());
-    axes.push_back(static_cast<int64_t>(slice.axis));
-    steps.push_back(*slice.step.number());
-  }
-  return rewriter.replace(node, add_slice(inner->input(0), starts, ends, axes, steps, rewriter));
+  return rewriter.replace(node, add_slice(inner->input(0), *slices, rewriter));
 }
 
 // Unsqueeze(Gather(x, 3))  -> Gather(x, [3])

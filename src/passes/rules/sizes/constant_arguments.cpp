@@ -49,23 +49,17 @@ bool fix_slice_bounds(const Node& node, Rewriter& rewriter) {
   if (!node.input(1) || (rewriter.constant(node.input(1)) && rewriter.constant(node.input(2)))) {
     return false;
   }
-  const auto slices = slices_of(rewriter.call(node));
+  auto slices = slices_of(rewriter.call(node));
   if (!slices) return false;
-  std::vector<int64_t> starts;
-  std::vector<int64_t> ends;
-  std::vector<int64_t> axes;
-  std::vector<int64_t> steps;
-  for (const AxisSlice& slice : *slices) {
+  for (AxisSlice& slice : *slices) {
     const Expr& size = (*rewriter.shape(node.input(0)))[slice.axis];
     const auto start = constant_index(slice.start, size, rewriter);
     const auto end = constant_index(slice.end, size, rewriter);
     if (!start || !end || slice.step.number().value_or(0) < 1) return false;
-    starts.push_back(*start);
-    ends.push_back(*end);
-    axes.push_back(static_cast<int64_t>(slice.axis));
-    steps.push_back(*slice.step.number());
+    slice.start = *start;
+    slice.end = *end;
   }
-  return rewriter.replace(node, add_slice(node.input(0), starts, ends, axes, steps, rewriter));
+  return rewriter.replace(node, add_slice(node.input(0), *slices, rewriter));
 }
 
 }  // namespace onnxkit

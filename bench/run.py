@@ -48,8 +48,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--program", type=Path, default=build / "release/onnxkit")
     parser.add_argument("--repeats", type=int, default=5, help="runs of each contender (5)")
     parser.add_argument("--scale", type=float, default=1, help="a factor on every model's size")
-    parser.add_argument("--dir", type=Path, default=build / "bench", help="needs 9 GB")
-    parser.add_argument("--keep", action="store_true", help="reuse the inputs next time (18 GB)")
+    parser.add_argument("--dir", type=Path, default=build / "bench", help="needs 17 GB")
+    parser.add_argument("--keep", action="store_true", help="reuse the inputs next time (35 GB)")
     parser.add_argument(
         "--models", type=Path, default=build / "models", help="what `make test-models` wrote"
     )

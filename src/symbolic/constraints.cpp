@@ -32,7 +32,12 @@ std::string join_with_and(const std::vector<std::string>& parts) {
 }  // namespace
 
 bool Constraints::proves_at_least(const Expr& a, const Expr& least) const {
-  return Prover(premises_).proves_at_least(simplify(a), simplify(least));
+  if (a.is_unknown() || least.is_unknown()) return false;
+  if (a.is_number() && least.is_number()) return *a.number() >= *least.number();
+  if (const auto found = proven_.find({a, least}); found != proven_.end()) return found->second;
+  const bool holds = Prover(premises_).proves_at_least(simplify(a), simplify(least));
+  if (holds || !WorkLimit::is_spent()) proven_.emplace(std::pair(a, least), holds);
+  return holds;
 }
 
 bool Constraints::proves_different(const Expr& a, const Expr& b) const {
@@ -219,13 +224,18 @@ void Constraints::replace(const Expr& from, const Expr& to) {
   if (replacements_.emplace(from, to).second) record([this, from] { replacements_.erase(from); });
 }
 
+void Constraints::forget_answers() {
+  if (!simplified_.empty()) simplified_ = {};
+  if (!proven_.empty()) proven_ = {};
+}
+
 void Constraints::record(std::function<void()> undo) {
   undo_.push_back(std::move(undo));
-  if (!simplified_.empty()) simplified_ = {};
+  forget_answers();
 }
 
 void Constraints::truncate(size_t size) {
-  if (undo_.size() > size) simplified_ = {};
+  if (undo_.size() > size) forget_answers();
   for (; undo_.size() > size; undo_.pop_back()) undo_.back()();
 }
 

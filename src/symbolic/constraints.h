@@ -41,11 +41,20 @@ class Constraints {
   Expr simplify(const Expr& expr, size_t depth) const;
   std::optional<Expr> simplify(const detail::Atom& atom, size_t depth) const;
   void record(std::function<void()> undo);
+  void forget_answers();
+
+  struct PairHash {
+    size_t operator()(const std::pair<Expr, Expr>& pair) const noexcept {
+      return pair.first.hash() * 31 + pair.second.hash();
+    }
+  };
 
   Premises premises_;
   HashMap<Expr, Expr> replacements_;
   std::vector<std::function<void()>> undo_;
+  // Each layer of a model asks the same again.
   mutable HashMap<Expr, Expr> simplified_;
+  mutable HashMap<std::pair<Expr, Expr>, bool, PairHash> proven_;
 };
 
 }  // namespace onnxkit

@@ -62,11 +62,10 @@ bool has_own_weights(const Node& node, Rewriter& rewriter) {
 // This succeeds at the last of the readers, when all of them have been reached.
 bool fold_forwards(const Node& node, bool is_norm_weight, Rewriter& rewriter) {
   const Value* scaled = node.input(0);
+  const auto step = factor_step(rewriter.producer(scaled), rewriter);
+  if (!step || is_normalized(step->x, rewriter) != is_norm_weight) return false;
   const auto scaling = scaling_of(rewriter.producer(scaled), rewriter);
-  if (!scaling || scaling->scale.trailing > 0 ||
-      is_normalized(scaling->x, rewriter) != is_norm_weight) {
-    return false;
-  }
+  if (!scaling || scaling->scale.trailing > 0) return false;
   std::vector<const Node*> readers;
   size_t seen = 0;
   for (const Use use : scaled->uses()) {

@@ -101,7 +101,7 @@ def dropout(g):
     if g.opset < 12:
         return g.op("Dropout", x, ratio=0.3)
     training = g.chance(0.3)
-    ratio = g.constant(0 if training else 0.5, F32)
+    ratio = g.constant(0 if training else 0.5, F32, overridable=False)
     return g.op("Dropout", x, ratio, g.constant(training, BOOL), outputs=g.usually(1, 2))
 
 

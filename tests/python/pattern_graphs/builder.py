@@ -203,7 +203,7 @@ class Builder:
             return self.pick(known)
         return self.input(dtype, dims)
 
-    def constant(self, data, dtype=I64):
+    def constant(self, data, dtype=I64, overridable=True):
         array = np.asarray(data).astype(numpy_type(dtype))
         value = self.declare(dtype, list(array.shape))
         value.tensor = numpy_helper.from_array(array, value.name)
@@ -211,7 +211,7 @@ class Builder:
             self.scope.nodes.append(
                 helper.make_node("Constant", [], [value.name], value=value.tensor)
             )
-        elif self.ir_version < 4 or self.chance(0.02):
+        elif self.ir_version < 4 or (self.chance(0.02) and overridable):
             self.scopes[0].initializers.append(value.tensor)
             self.inputs.append(value)
         else:

@@ -134,16 +134,16 @@ def scan(g):
     return g.pick([results, results[:1], results[1:]])
 
 
-def read_sequence(g, sequence, length, dims):
-    """`dims` are those of each item, or None where they differ."""
+def read_sequence(g, sequence, length, dims, uneven_axis=None):
+    """`dims` are those of each item."""
     kind = g.between(0, 4)
     if kind == 0:
         return g.op("SequenceLength", sequence)
     if kind <= 2:
         return g.op("SequenceAt", sequence, g.constant(g.between(-length, length - 1)), dims=dims)
-    new_axis = int(None not in dims and g.chance(0.4))
+    new_axis = int(uneven_axis is None and g.chance(0.4))
     rank = len(dims) + new_axis
-    axis = dims.index(None) if None in dims else ops.spelled(g, g.between(0, rank - 1), rank)
+    axis = ops.spelled(g, g.between(0, rank - 1), rank) if uneven_axis is None else uneven_axis
     return g.op("ConcatFromSequence", sequence, axis=axis, new_axis=new_axis, dims=[None] * rank)
 
 
@@ -186,7 +186,8 @@ def split_sequence(g):
         (g.constant(2), (x.dims[axis] + 1) // 2),
     ][kind]
     sequence = g.op("SplitToSequence", x, lengths, axis=axis, keepdims=keepdims)
-    return [read_sequence(g, sequence, length, dims) for _ in range(g.between(1, 3))]
+    uneven_axis = None if kind == 0 else axis
+    return [read_sequence(g, sequence, length, dims, uneven_axis) for _ in range(g.between(1, 3))]
 
 
 @motif

@@ -39,7 +39,7 @@ def add_noise(graph, g):
         return add("Constant", value=numpy_helper.from_array(np.array(value, numpy_type(dtype))))
 
     def shaken(name, dtype):
-        seed = next(g.counter)
+        seed = g.between(1, 2**24)
         if g.opset < 22:
             noise = add("RandomUniformLike", name, dtype=F32, seed=float(seed))
             mask = add("Less", noise, number(0.5, F32))
@@ -77,7 +77,11 @@ class Judge:
         self.excused = 0
 
     @functools.cached_property
-    def noisy(self):
+    def noisy_sessions(self):
+        # In one session, a Dropout's first random number hardly changes from run to run.
+        return [self.noisy_session() for _ in range(RUNS)]
+
+    def noisy_session(self):
         model = onnx.ModelProto()
         model.CopyFrom(self.sample.model)
         add_noise(model.graph, self.sample.builder)
@@ -105,7 +109,7 @@ class Judge:
         try:
             assert_same(got, want)
         except AssertionError:
-            runs = [self.noisy.run([name], feed)[0] for _ in range(RUNS)]
+            runs = [session.run([name], feed)[0] for session in self.noisy_sessions]
             runs = np.array([run for run in runs if run.shape == want.shape], float).reshape(
                 -1, *want.shape
             )

@@ -23,9 +23,12 @@ const Table& builtin_kernels() {
     add_line_kernels(table);
     add_logic_kernels(table);
     add_matmul_kernels(table);
+    add_normalization_kernels(table);
     add_reduction_kernels(table);
+    add_resize_kernels(table);
     add_scatter_kernels(table);
     add_slicing_kernels(table);
+    add_window_kernels(table);
     return table;
   }();
   return kTable;

@@ -47,6 +47,20 @@ Array array_of(Context& context, DataType dtype, Span<int64_t> dims,
   return result;
 }
 
+/// For operators whose treatment of infinity and NaN follows from how a runtime computes them.
+inline std::vector<double> finite_numbers_of(Context& context, const Array& array) {
+  std::vector<double> numbers = numbers_of<double>(context, array);
+  require_defined(std::ranges::all_of(numbers, [](double x) { return std::isfinite(x); }),
+                  "runtimes differ on what it makes of numbers that are not finite");
+  return numbers;
+}
+
+/// An output, in the type and the shape that were inferred.
+inline void set_numbers(Context& context, const std::vector<double>& numbers, size_t index = 0) {
+  context.set_output(
+      array_of(context, context.output_dtype(index), context.output_dims(index), numbers), index);
+}
+
 /// Of an input with one element.
 template <typename T>
 T number_of(Context& context, size_t index) {

@@ -32,8 +32,11 @@ void add_layout_kernels(Table& table);
 void add_line_kernels(Table& table);
 void add_logic_kernels(Table& table);
 void add_matmul_kernels(Table& table);
+void add_normalization_kernels(Table& table);
 void add_reduction_kernels(Table& table);
+void add_resize_kernels(Table& table);
 void add_scatter_kernels(Table& table);
 void add_slicing_kernels(Table& table);
+void add_window_kernels(Table& table);
 
 }  // namespace onnxkit::kernels

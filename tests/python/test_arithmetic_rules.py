@@ -133,7 +133,11 @@ def test_identities_of_floats(optimizer, rule, body, operators):
         ("remove-neutral-operand", "a = And(p, yes) b = Or(no, a) z = Xor(b, no)", "Identity"),
         ("remove-repeated-operator", "a = Not(p) z = Not(a)", "Identity"),
         ("settle-logic", "z = And(p, no)", ""),
-        ("settle-logic", "s = Shape(q) t = Expand(yes, s) z = Or(q, t)", "Shape Expand"),
+        (
+            "remove-neutral-operand",
+            "s = Shape(q) t = Expand(yes, s) a = Or(q, t) z = And(q, a)",
+            "Identity",
+        ),
         ("settle-logic", "z = And(q, no)", None),
         ("settle-logic", "z = LessOrEqual(n, n)", ""),
         ("settle-logic", "z = Equal(x, x)", None),

@@ -399,6 +399,7 @@ def test_expands_merge(optimizer, inputs, body, left):
 
 @cases(
     (COLUMN, "s = Shape(y)  a = Expand(x, s)  z = Sub(y, a)", "Sub"),
+    (COLUMN, "s = Shape(y)  a = Expand(x, s)  z = Mean(a, y, a)", "Mean"),
     (COLUMN, "s = Shape(y)  a = ConstantOfShape<value = float[1] {3}>(s)  z = Sub(a, y)", "Sub"),
     ("float[N,1] x, float[4] y", "a = Tile(x, [1,4])  z = Max(a, y)", "Max"),
     ("float[N,2] x, float[4] y", "a = Tile(x, [1,2])  z = Max(a, y)", None),

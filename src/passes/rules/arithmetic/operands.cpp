@@ -82,6 +82,11 @@ std::optional<double> fill_value(const Value* value, Rewriter& rewriter) {
     if (node && node->op().is("ConstantOfShape")) {
       return fill_of(rewriter.call(*node).tensor_attr("value"));
     }
+    if (node && node->op().is("Or") &&
+        (uniform_value(node->input(0), rewriter) == 1 ||
+         uniform_value(node->input(1), rewriter) == 1)) {
+      return 1;
+    }
     if (!node || !moves_elements(*node)) break;
     value = node->input(0);
   }

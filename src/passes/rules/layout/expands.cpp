@@ -14,6 +14,8 @@ namespace {
 
 // Before it, Min, Max, Sum and Mean do not broadcast.
 constexpr int64_t kOpsetOfBroadcasting = 8;
+// The work grows with the square of their number.
+constexpr size_t kMostBroadcastInputs = 16;
 
 bool pad_with_the_same(const Node& a, const Node& b, Rewriter& rewriter) {
   const std::string_view mode = rewriter.call(a).string_attr("mode");
@@ -96,15 +98,14 @@ bool merge_expands(const Node& node, Rewriter& rewriter) {
 // Legal if the result keeps its shape.
 bool broadcast_implicitly(const Node& node, Rewriter& rewriter) {
   const Dims* result = rewriter.shape(node.output());
-  const bool has_few_inputs = node.inputs().size() <= 2 || node.op().is("Where");
-  if (!result || !has_few_inputs || rewriter.opset() < kOpsetOfBroadcasting) return false;
+  if (!result || node.inputs().size() > kMostBroadcastInputs ||
+      rewriter.opset() < kOpsetOfBroadcasting)
+    return false;
   const Dims scalar;
   for (size_t i = 0; i < node.inputs().size(); ++i) {
     const Node* inner = rewriter.producer(node.input(i));
     const bool is_filler = inner && inner->op().is("ConstantOfShape");
     if (!inner || !(is_filler || broadcasts_input(*inner, rewriter))) continue;
-    // Or with true is true, and the rules for logic keep that visible to what reads it.
-    if (!is_filler && node.op().is("Or") && uniform_value(inner->input(0), rewriter) == 1) continue;
     std::vector<const Dims*> shapes;
     for (const Value* input : node.inputs()) shapes.push_back(rewriter.shape(input));
     shapes[i] = is_filler ? &scalar : rewriter.shape(inner->input(0));

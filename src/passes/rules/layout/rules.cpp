@@ -43,6 +43,10 @@ void add_layout_rules(std::vector<Rule>& rules) {
     {"merge-pads", "Merge a Pad of a Pad", {"Pad"}, merge_pads},
     {"merge-expands", "Merge an Expand of an Expand", {"Expand"}, merge_expands},
     {"broadcast-implicitly", "Remove an Expand before an operator that broadcasts", broadcasting_operators(), broadcast_implicitly},
+    {"delay-expand", "Move an Expand behind an elementwise operator", both(broadcasting_operators(), unary_operators()), delay_expand},
+    {"remove-ordered-gather", "Reshape instead of gathering by a grid of all positions", {"Gather", "GatherND"}, remove_ordered_gather},
+    {"settle-range-test", "Remove a comparison that every element of a Range passes", {"And", "Where", "Expand"}, settle_range_test},
+    {"reshape-reduction", "Merge a reshape into the keepdims of a reduction", reshapes, reshape_reduction},
   });
   // clang-format on
 }

@@ -30,5 +30,10 @@ bool take_parts(const Node& node, Rewriter& rewriter);
 bool merge_pads(const Node& node, Rewriter& rewriter);
 bool merge_expands(const Node& node, Rewriter& rewriter);
 bool broadcast_implicitly(const Node& node, Rewriter& rewriter);
+bool delay_expand(const Node& node, Rewriter& rewriter);
+
+bool remove_ordered_gather(const Node& node, Rewriter& rewriter);
+bool settle_range_test(const Node& node, Rewriter& rewriter);
+bool reshape_reduction(const Node& node, Rewriter& rewriter);
 
 }  // namespace onnxkit

@@ -12,6 +12,7 @@ void add_size_rules(std::vector<Rule>& rules) {
     {"fix-slice-bounds", "Give a Slice constant bounds, counted from the end", {"Slice"}, fix_slice_bounds},
     {"take-shape-earlier", "Read sizes from an input or an earlier value that has them", {"Shape"}, take_shape_earlier},
     {"select-sizes", "Pick sizes out of a shape with one node", {"Gather", "Slice", "Concat", "Squeeze", "Unsqueeze", "Reshape"}, select_sizes},
+    {"patch-sizes", "Concatenate the sizes that arithmetic on a list of them gives", {"Where", "Abs", "Max", "Min", "Add", "Sub", "Mul", "Div"}, patch_sizes},
   });
   // clang-format on
 }

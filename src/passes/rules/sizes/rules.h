@@ -10,5 +10,6 @@ bool fix_slice_bounds(const Node& node, Rewriter& rewriter);
 
 bool take_shape_earlier(const Node& node, Rewriter& rewriter);
 bool select_sizes(const Node& node, Rewriter& rewriter);
+bool patch_sizes(const Node& node, Rewriter& rewriter);
 
 }  // namespace onnxkit

@@ -5,12 +5,12 @@ import math
 import numpy as np
 from onnx import helper
 
-from pattern_graphs import arithmetic, control_flow, folding, fusion, layout, sizes
+from pattern_graphs import arithmetic, control_flow, folding, fusion, layout, masks, sizes
 from pattern_graphs import operators as ops
 from pattern_graphs.builder import FLOATS, LARGEST_SIZE, MOTIFS, SYMBOLS, Builder, is_number
 from rule_testing import random_array
 
-FAMILIES = (arithmetic, control_flow, folding, fusion, layout, sizes)
+FAMILIES = (arithmetic, control_flow, folding, fusion, layout, masks, sizes)
 SPECIAL_VALUES = (math.nan, math.inf, -math.inf, 0.0)
 
 

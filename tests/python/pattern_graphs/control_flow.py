@@ -72,6 +72,7 @@ def branches(g):
     outer = g.value()
     with g.subgraph():
         first = [nested(g), g.pick([outer, same_shape(g, outer)])]
+        require(g.opset >= 11 or None not in first[0].dims)  # Before it, the shapes must be equal.
         graphs = [graph_of(g, [], first)]
     with g.subgraph():
         second = [same_shape(g, g.shaped(first[0].dtype, first[0].dims)), outer]

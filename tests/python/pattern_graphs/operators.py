@@ -46,7 +46,12 @@ def sliced(g, x, starts, ends, axes, steps=None):
     arguments = [starts, ends, axes, steps]
     if g.chance(0.1) and max(map(abs, starts + ends)) < 2**31:
         arguments = [each and g.constant(each, I32) for each in arguments]
-    return g.op("Slice", x, *arguments)
+    y = g.op("Slice", x, *arguments)
+    for axis in axes:
+        if not is_number(x.dims[axis]):  # At opset 10, onnx keeps the name of a size that is cut.
+            y.dims[axis] = None
+            y.type.tensor_type.shape.dim[axis].Clear()
+    return y
 
 
 def split(g, x, axis, sizes):

@@ -13,6 +13,7 @@ import pytest
 from onnx import defs, helper
 
 from program import REPOSITORY
+from rule_testing import assert_same
 
 SAMPLE_SIZE = int(os.environ.get("ONNXKIT_OPERATOR_SAMPLE", "200"))
 RANDOM_OPS = ("Bernoulli", "Multinomial", "Random")
@@ -80,7 +81,11 @@ def test_operator_cases_give_the_same_results(changed_cases):
             expected = run(case.model, feed)
         except Exception:  # It lacks many operators and types, and its errors share no base class.
             continue
-        np.testing.assert_equal(run(model, feed), expected, err_msg=case.name)
+        try:
+            assert_same(run(model, feed), expected)
+        except AssertionError as error:
+            error.add_note(case.name)
+            raise
         compared += 1
     assert compared > len(chosen) / 3
 

@@ -11,7 +11,7 @@ onnxkit_configure_target(onnxkit_testing)
 target_compile_options(onnxkit_testing PUBLIC -O0)
 
 # One program for each layer, such as ir_tests.
-foreach(layer support tensor symbolic ir format ops analysis passes report)
+foreach(layer support tensor symbolic ir format ops analysis passes runtime report)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   if(sources)
     add_executable(${layer}_tests ${sources})

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "onnxkit/tensor/array.h"
+
+// Files of inputs and outputs, by extension: NumPy's .npy and .npz, and ONNX's .pb.
+
+namespace onnxkit {
+
+struct NamedDatum {
+  std::string name;
+  Datum datum;
+};
+
+/// In the file's order. A .npy file gives one without a name, and a .pb file one with the name that
+/// it states. Throws IoError, FormatError or LimitError. Nothing is ever unpickled.
+std::vector<NamedDatum> load_arrays(const std::filesystem::path& path);
+
+/// Replaces the file atomically. A .npy or .pb file takes exactly one. Throws FormatError for what
+/// the format cannot hold.
+void save_arrays(const std::vector<NamedDatum>& arrays, const std::filesystem::path& path);
+
+}  // namespace onnxkit

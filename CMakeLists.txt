@@ -26,7 +26,7 @@ target_include_directories(onnxkit PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR
                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_source_files_properties(src/support/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS ONNXKIT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(onnxkit PRIVATE Threads::Threads)
+target_link_libraries(onnxkit PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 onnxkit_configure_target(onnxkit)
 
 # A unity build cannot join these to their neighbours: the first configures fmt, and the others

@@ -35,6 +35,8 @@ WITH_SANITIZED_PACKAGE = PYTHONPATH=$(abspath build/sanitizers/python) PYTHONMAL
   LD_PRELOAD="$(shell $(CXX) -print-file-name=libasan.so) $(shell $(CXX) -print-file-name=libstdc++.so)"
 
 export PATH := $(BIN):$(PATH):$(abspath $(VENV))/ccache/bin
+# Where a program in build/ finds ONNX Runtime.
+export VIRTUAL_ENV := $(abspath $(VENV))
 # This only picks the generator of a new build folder, so one that exists keeps its own.
 export CMAKE_GENERATOR ?= Ninja
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(JOBS)

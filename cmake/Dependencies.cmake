@@ -42,12 +42,29 @@ function(onnxkit_validate_xxhash result folder)
   endif()
 endfunction()
 
+# ONNX Runtime's CMake package demands the library, which is not linked.
+function(onnxkit_validate_onnxruntime result folder)
+  file(STRINGS "${folder}/onnxruntime_c_api.h" recent
+       REGEX "define ORT_API_VERSION +(2[4-9]|[3-9][0-9])$")
+  if(NOT recent)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+function(onnxkit_validate_dlpack result folder)
+  file(STRINGS "${folder}/dlpack/dlpack.h" recent REGEX "kDLFloat4_e2m1fn =")
+  if(NOT recent)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
 # Give MINIMUM and TARGET for a library with a CMake package, and VALIDATOR for one without.
+# SUFFIXES are the folders, under an include folder, that HEADER may be in.
 function(onnxkit_header_library name)
-  cmake_parse_arguments(arg "" "MINIMUM;TARGET;VALIDATOR;HEADER;CONDA;URL" "" ${ARGN})
+  cmake_parse_arguments(arg "" "MINIMUM;TARGET;VALIDATOR;HEADER;CONDA;URL" "SUFFIXES" ${ARGN})
   set(result ONNXKIT_${name}_INCLUDE_DIR)
   if(arg_VALIDATOR)
-    find_path(${result} ${arg_HEADER} VALIDATOR ${arg_VALIDATOR})
+    find_path(${result} ${arg_HEADER} PATH_SUFFIXES ${arg_SUFFIXES} VALIDATOR ${arg_VALIDATOR})
   elseif(NOT ${result})
     find_package(${name} ${arg_MINIMUM} CONFIG QUIET)
     if(${name}_FOUND)
@@ -59,7 +76,7 @@ function(onnxkit_header_library name)
   if(NOT ${result})
     onnxkit_conda_unpack(${name} "${arg_CONDA}")
     find_path(${result} ${arg_HEADER} PATHS "${ONNXKIT_CONDA_PREFIX}/${name}/include"
-              NO_DEFAULT_PATH)
+              PATH_SUFFIXES ${arg_SUFFIXES} NO_DEFAULT_PATH)
   endif()
   if(NOT ${result})
     message(STATUS "Downloading ${arg_URL}")
@@ -67,7 +84,8 @@ function(onnxkit_header_library name)
     FetchContent_Declare(${name} URL "${arg_URL}" SOURCE_SUBDIR headers-only)
     FetchContent_MakeAvailable(${name})
     FetchContent_GetProperties(${name} SOURCE_DIR source)
-    find_path(${result} ${arg_HEADER} PATHS "${source}" "${source}/include" NO_DEFAULT_PATH REQUIRED)
+    find_path(${result} ${arg_HEADER} PATHS "${source}" "${source}/include"
+              PATH_SUFFIXES ${arg_SUFFIXES} NO_DEFAULT_PATH REQUIRED)
   endif()
   message(STATUS "Using ${name} from ${${result}}")
 
@@ -96,6 +114,14 @@ onnxkit_header_library(CLI11 MINIMUM 2.1 TARGET CLI11::CLI11 HEADER CLI/CLI.hpp
 onnxkit_header_library(nlohmann_json MINIMUM 3.11 TARGET nlohmann_json::nlohmann_json
   HEADER nlohmann/json.hpp CONDA "nlohmann_json>=3.11,<4"
   URL https://github.com/nlohmann/json/archive/refs/tags/v3.12.0.tar.gz)
+# Its headers are the same on every platform, and this archive is far smaller than the source.
+onnxkit_header_library(onnxruntime VALIDATOR onnxkit_validate_onnxruntime
+  HEADER onnxruntime_c_api.h SUFFIXES onnxruntime onnxruntime/core/session
+  CONDA "onnxruntime-cpp=1.24.2=*cpu*"
+  URL https://github.com/microsoft/onnxruntime/releases/download/v1.24.2/onnxruntime-linux-x64-1.24.2.tgz)
+onnxkit_header_library(dlpack VALIDATOR onnxkit_validate_dlpack HEADER dlpack/dlpack.h
+  CONDA "dlpack>=1.1,<2"
+  URL https://github.com/dmlc/dlpack/archive/refs/tags/v1.3.tar.gz)
 
 # GoogleTest is compiled code, and a build of it for another C++ runtime may not link, so it is
 # never taken from conda-forge.

@@ -127,7 +127,11 @@ def test_doubtful_and_costly_results_are_left_with_a_reason(optimizer):
     x = np.ones((1, 1, 4, 4), np.float32)
     linear, double = {"mode": "linear"}, floats(1, 1, 2, 2)
     wide = {"kernel_shape": [2**14] * 2, "pads": [2**13] * 4}
+    crop = {"coordinate_transformation_mode": "tf_crop_and_resize", "axes": [0]}
+    crop["nearest_mode"] = "round_prefer_ceil"
+    nearly_half = [floats(1, 2), floats(0.4999998, 1), None, ints([3])]
     cases = [
+        (Call("Resize", nearly_half, crop), "coordinate is rounded"),
         (Call("Resize", [x.astype(np.uint8), None, double], linear), "rounds integers"),
         (Call("Resize", [x * np.inf, None, double], linear), "not finite"),
         (Call("Resize", [x, None, floats(1, 1, 1.1, 1.1)], linear), "keeps its size"),

@@ -13,6 +13,7 @@ namespace onnxkit::kernels {
 namespace {
 
 constexpr const char* kRoundedCoordinate = "its result depends on how a coordinate is rounded";
+constexpr double kNearTie = 1e-5;
 
 struct ResizedAxis {
   size_t axis;
@@ -126,13 +127,20 @@ Sizes nearest_positions(Context& context, const ResizedAxis& axis) {
   const std::string_view rounding = context.string_attr("nearest_mode", "floor");
   // Before opset 11 no rounding was specified, and ONNX Runtime rounds up when it shrinks.
   const std::string_view other = context.opset() < 11 && axis.scale < 1 ? "ceil" : rounding;
+  // In this mode it mixes float and double, and may err to either side.
+  const double margin = mode == "half_pixel_symmetric" ? kNearTie : 0;
   context.reserve(axis.to, sizeof(int64_t));
   Sizes positions(axis.to);
   for (int64_t i = 0; i < axis.to; ++i) {
-    positions[i] = nearest_position(rounding, source_coordinate<double>(mode, axis, i), axis);
-    require_defined(
-        positions[i] == nearest_position(other, source_coordinate<float>(mode, axis, i), axis),
-        kRoundedCoordinate);
+    const double x = source_coordinate<double>(mode, axis, i);
+    positions[i] = nearest_position(rounding, x, axis);
+    // ONNX Runtime takes what is nearly a tie for one.
+    const double tie = std::floor(x) + 0.5;
+    const double snapped = std::fabs(x - tie) < kNearTie ? tie : x;
+    for (const double rival :
+         {source_coordinate<float>(mode, axis, i), snapped - margin, snapped + margin}) {
+      require_defined(positions[i] == nearest_position(other, rival, axis), kRoundedCoordinate);
+    }
   }
   return positions;
 }

@@ -57,6 +57,11 @@ MASKED = """u = Unsqueeze(x, [1])  m = Less(u, nil)  a = And(t, m)  w = Where(a,
 
 @cases(
     (MASK, f"t = GreaterOrEqual(queries, #0)  {MASKED}", "Unsqueeze Less Where Add"),
+    (
+        "float[2,3] x, float[2,3,3] y",
+        f"t = GreaterOrEqual(queries, #0)  {MASKED}",
+        "Unsqueeze Less Where Add",
+    ),
     (MASK, "t = Greater(queries, #-1)  w = Where(t, low, nil)  z = Add(y, w)", "Add"),
     (MASK, "t = GreaterOrEqual(queries, #0)  e = Shape(y)  z = Expand(t, e)", "Shape Expand"),
     (MASK, f"t = Greater(queries, #0)  {MASKED}", None),

@@ -211,7 +211,14 @@ bool settle_range_test(const Node& node, Rewriter& rewriter) {
   if (rewriter.opset() < kOpsetOfRange) return false;
   const bool is_and = node.op().is("And");
   for (size_t side = 0; side < (is_and ? 2U : 1U); ++side) {
-    Value* positions = passing_grid(node.input(side), rewriter);
+    Value* test = node.input(side);
+    // A test of a fixed Range has been folded. One that enlarges nothing is a neutral operand.
+    if (is_and && uniform_value(test, rewriter) == 1 &&
+        !broadcasts_into(test, node.input(1 - side), rewriter)) {
+      Value* target = rewriter.add_ints(rewriter.constant(test)->dims());
+      return rewriter.replace(node, "Expand", {node.input(1 - side), target});
+    }
+    Value* positions = passing_grid(test, rewriter);
     if (!positions) continue;
     if (node.op().is("Expand")) {
       const auto target = rewriter.call(node).elements(1);

@@ -1,4 +1,5 @@
-// tests/python/test_check.py breaks each rule. These are about where and how often one is reported.
+// tests/python/test_check_verb.py breaks each rule. These are about where and how often one is
+// reported.
 
 #include "onnxkit/analysis/check.h"
 

@@ -14,6 +14,7 @@ import onnxkit
 from check_cases import evaluate, load_case, make_feeds
 from onnxkit import passes
 from onnxkit.passes import common
+from rule_testing import assert_same
 
 TRAPS = sorted((Path(__file__).parents[1] / "traps/cases").glob("*.onnxtxt"))
 HEADER = '<ir_version: 10, opset_import: ["" : 21, "local" : 1, "spare" : 1]>'
@@ -153,8 +154,10 @@ def test_optimize_keeps_the_results(path, tmp_path):
     feeds = list(make_feeds(case))
     wanted, gotten = (evaluate(tmp_path / f"{name}.onnx", feeds) for name in ("before", "after"))
     for want, got in zip(wanted, gotten, strict=True):
-        view = np.shape if case.random else np.asarray
-        np.testing.assert_equal(list(map(view, got)), list(map(view, want)))
+        if case.random:
+            assert list(map(np.shape, got)) == list(map(np.shape, want))
+        else:
+            assert_same(got, want)
 
 
 def test_optimize_takes_names_and_reports_on_each_pass():

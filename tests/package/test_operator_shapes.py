@@ -137,7 +137,7 @@ def test_is_never_wrong_and_knows_what_onnx_knows(cases, variant):
     assert counts["resolved by onnx"] > 1000
 
 
-@pytest.mark.parametrize("variant", VARIANTS[1:])  # test_check.py has them as they are.
+@pytest.mark.parametrize("variant", VARIANTS[1:])  # test_check_verb.py has them as they are.
 def test_the_checker_accepts_what_onnx_accepts(cases, variant):
     rejected = []
     for case in cases:

@@ -88,6 +88,7 @@ BOTH = "float[N,4] x, float[M,4] y"
         ("remove-neutral-operand", f"{FILLED} a = Mul(x, one) z = Sin(a)", "Sin"),
         ("remove-neutral-operand", "s = Shape(x) o = Expand(#0, s) z = Add(o, x)", "Identity"),
         ("remove-neutral-operand", f"{FILLED} z = Mul(y, one)", None),
+        ("remove-neutral-operand", "r = Relu(x) n = Neg(r) a = Sum(n, #0) z = Reciprocal(a)", None),
         ("remove-neutral-operand", "a = Sub(#0, x) b = Div(#1, a) z = Pow(#1, b)", None),
         ("remove-repeated-operator", "a = Neg(x) b = Neg(a) z = Sin(b)", "Sin"),
         ("remove-repeated-operator", "a = Neg(x) b = Abs(a) c = Relu(b) z = Abs(c)", "Abs"),

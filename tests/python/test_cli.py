@@ -12,6 +12,7 @@ import pytest
 
 from check_cases import evaluate
 from program import EXAMPLE, REPOSITORY
+from rule_testing import assert_same
 from samples import WEIGHT_BYTES, matmul_model, save, save_external, snapshot
 
 VERBS = ["check", "convert", "info", "optimize", "shapes"]
@@ -223,7 +224,7 @@ class TestOptimize:
         report = json.loads(onnxkit("optimize", EXAMPLE, target, "--json").stdout)
         onnx.checker.check_model(target, full_check=True)
         feeds = [{"tokens": np.arange(n * 7).reshape(n, 7)} for n in (1, 3)]
-        np.testing.assert_equal(evaluate(target, feeds), evaluate(EXAMPLE, feeds))
+        assert_same(evaluate(target, feeds), evaluate(EXAMPLE, feeds))
 
         for key, path in (("before", EXAMPLE), ("after", target)):
             counts = Counter(node.op_type for node in onnx.load(path).graph.node)
@@ -268,7 +269,7 @@ class TestOptimize:
         save_text(f"main (float[2] x) => (float[2] y) {{ {body} }}", tmp_path / "in.onnx")
         (tmp_path / "out.onnx").write_bytes(b"the older model")
         before = snapshot(tmp_path)
-        skip = ["--skip", "fix-names,remove-unused-nodes"]  # Either would repair a repeated name.
+        skip = ["--skip", "fix-names,remove-unused-nodes,rewrite"]  # Each would repair it.
         done = onnxkit("optimize", "in.onnx", "out.onnx", *skip, status=1, cwd=tmp_path)
         assert "'in.onnx'" in done.stderr and cause in done.stderr
         assert snapshot(tmp_path) == before

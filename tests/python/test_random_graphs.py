@@ -14,6 +14,7 @@ import onnxruntime as ort
 import pytest
 
 from random_graphs import make_model, make_shuffled_model, omits_copies, shuffle
+from rule_testing import assert_same
 
 SEEDS = range(int(os.environ.get("ONNXKIT_RANDOM_GRAPHS", "40")))
 CHANGES_INPUTS = ("add-initializers-to-inputs", "remove-initializers-from-inputs")
@@ -46,6 +47,12 @@ def results(model, override_defaults=True):
         feed = {value.name: array for value, array in zip(inputs, arrays, strict=True)}
         found.append([array.tobytes() for array in session.run(None, feed)])
     return found
+
+
+def assert_close(found, expected):
+    """Rewrites may reorder arithmetic. Every other pass keeps each bit."""
+    for pair in zip(found, expected, strict=True):
+        assert_same(*([np.frombuffer(data, np.float32) for data in run] for run in pair))
 
 
 def runs_correctly(model, expected):
@@ -92,9 +99,10 @@ def test_pipeline(seed, optimize):
     ]:
         result = optimize(model, *options)
         assert feedable_inputs(result) == feedable_inputs(model)
-        assert results(result) == expected
+        assert_close(results(result), expected)
         assert optimize(result, *options).SerializeToString() == result.SerializeToString()
 
+    assert results(optimize(untidy, "--skip", "rewrite")) == expected
     result = optimize(shuffled, "--passes", "sort-topologically")
     assert results(optimize(result, "--passes", "fix-outputs,fix-names")) == expected
 
@@ -117,7 +125,10 @@ def test_each_pass_alone(seed, optimize, pass_names):
             assert results(result, override_defaults=False) == expected[:-1], name
         else:
             assert feedable_inputs(result) == feedable_inputs(model), name
-            assert results(result) == expected, name
+            if name == "rewrite":
+                assert_close(results(result), expected)
+            else:
+                assert results(result) == expected, name
 
 
 @pytest.mark.parametrize("seed", SEEDS)

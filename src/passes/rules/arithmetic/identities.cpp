@@ -1,5 +1,7 @@
 // Algebraic identities of one or two nodes.
 
+#include <cmath>
+
 #include "passes/rules/arithmetic/operands.h"
 #include "passes/rules/arithmetic/rules.h"
 
@@ -34,11 +36,27 @@ Value* inverted_operand(const Value* value, Rewriter& rewriter) {
              : nullptr;
 }
 
+// Whether a reader would turn the sign of a zero into that of an infinity.
+bool is_divided_by(const Value& value) {
+  for (const Use use : value.uses()) {
+    if (is_one_of(*use.node, {"Reciprocal"}) || (use.index == 1 && is_one_of(*use.node, {"Div"}))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// -0.0 + 0.0 is +0.0, and so is -0.0 - -0.0.
+bool loses_sign_of_zero(const Node& node, double operand, const Rewriter& rewriter) {
+  return operand == 0 && is_floating_point(rewriter.dtype(node.output())) &&
+         std::signbit(operand) == node.op().is("Sub");
+}
+
 }  // namespace
 
 // x + 0, x * 1, And(x, true), Max(x, x), Sum(x) -> x
 //
-// The one difference is that -0.0 + 0 is +0.0.
+// The one difference is the sign of a zero sum, so a divisor is left as it is.
 bool remove_neutral_operand(const Node& node, Rewriter& rewriter) {
   if (node.inputs().size() != 2) return node.inputs().size() == 1 && bypass(node, rewriter);
   if (node.input(0) == node.input(1) && is_one_of(node, {"And", "Or", "Min", "Max"})) {
@@ -49,8 +67,9 @@ bool remove_neutral_operand(const Node& node, Rewriter& rewriter) {
   for (size_t side = 0; neutral && side < sides; ++side) {
     const Value* x = node.input(side);
     const Value* operand = node.input(1 - side);
-    if (fill_value(operand, rewriter) != neutral || !broadcasts_into(operand, x, rewriter))
-      continue;
+    const std::optional<double> fill = fill_value(operand, rewriter);
+    if (fill != neutral || !broadcasts_into(operand, x, rewriter)) continue;
+    if (loses_sign_of_zero(node, *fill, rewriter) && is_divided_by(*node.output())) return false;
     return bypass(node, rewriter, side);
   }
   return false;

@@ -50,12 +50,6 @@ std::vector<Candidate> candidates_of(const Model& model) {
   return tensors;
 }
 
-// Shape inference fails on a list that it needs, such as the sizes of a Split, unless it is inline.
-bool may_decide_a_shape(const Tensor& tensor) {
-  return tensor.dtype() == DataType::kInt64 && tensor.dims().size() <= 1 &&
-         tensor.element_count() <= kLongestShapeList;
-}
-
 bool goes_external(const Candidate& candidate, ExternalDataMode mode, uint64_t threshold) {
   const Tensor& tensor = *candidate.tensor;
   // An unknown type may have its data in a field that is not understood.
@@ -98,6 +92,11 @@ bool is_extension(std::string_view word) {
 }
 
 }  // namespace
+
+bool may_decide_a_shape(const Tensor& tensor) {
+  return tensor.dtype() == DataType::kInt64 && tensor.dims().size() <= 1 &&
+         tensor.element_count() <= kLongestShapeList;
+}
 
 std::string shard_name(const std::string& name, size_t index, size_t count) {
   if (count == 1) return name;

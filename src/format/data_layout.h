@@ -12,6 +12,9 @@
 
 namespace onnxkit {
 
+/// Shape inference fails on a list that it needs, such as the sizes of a Split, unless it is inline.
+bool may_decide_a_shape(const Tensor& tensor);
+
 /// The name of file `index`, from 0, among `count`: the number goes before the extensions.
 std::string shard_name(const std::string& name, size_t index, size_t count);
 

@@ -95,6 +95,8 @@ test-models: package $(VENV)/has-hub \
 	  --ignore tests/models/test_exporter.py
 	$(WITH_PACKAGE) $(MODELS_PYTHON) -m pytest -v tests/models/test_exporter.py
 	$(WITH_PACKAGE) $(MODELS_PYTHON) -m pytest -v tests/package/test_tensors.py -k torch
+	$(BIN)/cmake --build --preset release --target runtime_tests
+	build/release/tests/runtime_tests --gtest_also_run_disabled_tests --gtest_filter='*Over2GiB*'
 
 $(VENV)/has-pip:
 	$(PYTHON) -m venv $(@D)

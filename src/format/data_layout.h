@@ -12,7 +12,8 @@
 
 namespace onnxkit {
 
-/// Shape inference fails on a list that it needs, such as the sizes of a Split, unless it is inline.
+/// Shape inference fails on a list that it needs, such as the sizes of a Split, unless it is
+/// inline.
 bool may_decide_a_shape(const Tensor& tensor);
 
 /// The name of file `index`, from 0, among `count`: the number goes before the extensions.

@@ -72,6 +72,44 @@ bool has_its_name(const InputFile& file) {
   }
 }
 
+// Null unless the tensor is a range of a file.
+std::shared_ptr<const FileStorage> file_range_of(const Tensor& tensor) {
+  if (const ExternalStorage* external = external_storage_of(tensor)) return external->range();
+  return std::dynamic_pointer_cast<const FileStorage>(tensor.storage());
+}
+
+// Initializers for the runtime to copy while it makes a session.
+class Loans {
+ public:
+  void lend(const Value& initializer, OrtSessionOptions& options) {
+    const Tensor& tensor = *initializer.const_value();
+    void* data = const_cast<std::byte*>(hold_bytes_of(tensor).data());
+    const Owned<OrtValue> value = to_ort_value(Array::borrow(tensor.dtype(), tensor.dims(), data));
+    const std::string name(initializer.name());
+    const char* names = name.c_str();
+    const OrtValue* values = value.get();
+    check_status(ort().AddExternalInitializers(&options, &names, &values, 1));
+  }
+
+  void check_unchanged() const {
+    for (const auto& [file, mapping] : files_) file->check_unchanged(*file->descriptor());
+  }
+
+ private:
+  Bytes hold_bytes_of(const Tensor& tensor) {
+    const auto range = file_range_of(tensor);
+    if (!range) return buffers_.emplace_back(tensor.load()).bytes;
+    const InputFile& file = range->file();
+    // A mapping of a file that has shrunk would raise a signal.
+    if (!files_.contains(&file)) file.check_unchanged(*file.descriptor());
+    const MappedFile& mapping = files_.try_emplace(&file, file).first->second;
+    return mapping.bytes().subspan(range->offset(), range->size());
+  }
+
+  std::vector<Buffer> buffers_;
+  std::map<const InputFile*, MappedFile> files_;
+};
+
 class Handover {
  public:
   explicit Handover(const Model& model) {
@@ -112,12 +150,14 @@ class Handover {
       check_status(ort().AddSessionConfigEntry(
           &options, "session.model_external_initializers_file_folder_path", folder_.c_str()));
     }
-    for (const Value* value : copied_) add_copy(*value, options);
+    Loans loans;
+    for (const Value* value : copied_) loans.lend(*value, options);
     OrtSession* created = nullptr;
     OrtStatus* status = ort().CreateSessionFromArray(&ort_environment(), bytes.data(), bytes.size(),
                                                      &options, &created);
     Owned<OrtSession> session(created);
     check_status(status, "ONNX Runtime refused the model");
+    loans.check_unchanged();
     for (const auto& [file, is_cited] : files_) {
       if (!is_cited || has_its_name(*file)) continue;
       throw IoError(quote(file->path().native()) + " changed while the session was being made");
@@ -132,9 +172,7 @@ class Handover {
 
   bool try_to_map(const Tensor& tensor) {
     if (!ort_since(kFirstWithDataFolder)) return false;
-    const ExternalStorage* external = external_storage_of(tensor);
-    auto range = external ? external->range()
-                          : std::dynamic_pointer_cast<const FileStorage>(tensor.storage());
+    auto range = file_range_of(tensor);
     // Kernels may assume that elements are aligned.
     if (!range || range->offset() % byte_size(tensor.dtype(), 1) != 0) return false;
     const auto [known, is_new] = files_.try_emplace(&range->file());
@@ -142,22 +180,10 @@ class Handover {
     if (!known->second) return false;
     const fs::path& path = range->file().real_path();
     if (folder_.empty()) folder_ = path.parent_path();
-    while (!is_inside(path, folder_) && folder_.has_relative_path()) folder_ = folder_.parent_path();
+    while (!is_inside(path, folder_) && folder_.has_relative_path())
+      folder_ = folder_.parent_path();
     mapped_.emplace(&tensor, std::move(range));
     return true;
-  }
-
-  // The runtime shares a tensor that it allocated, where it would copy one that is lent to it.
-  static void add_copy(const Value& initializer, OrtSessionOptions& options) {
-    const Tensor& tensor = *initializer.const_value();
-    const Owned<OrtValue> value = allocate_ort_tensor(tensor.dtype(), tensor.dims());
-    void* data = nullptr;
-    check_status(ort().GetTensorMutableData(value.get(), &data));
-    tensor.storage()->read(0, {static_cast<std::byte*>(data), tensor.byte_size()});
-    const std::string name(initializer.name());
-    const char* names = name.c_str();
-    const OrtValue* values = value.get();
-    check_status(ort().AddExternalInitializers(&options, &names, &values, 1));
   }
 
   HashMap<const Tensor*, std::shared_ptr<const FileStorage>> mapped_;

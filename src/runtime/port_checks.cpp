@@ -13,9 +13,10 @@ const Type& without_optional(const Type& type) {
 }
 
 bool fits_shape(const Shape* shape, const Array& array) {
-  return !shape || std::ranges::equal(shape->dims(), array.dims(), [](const Dim& dim, int64_t size) {
-    return !dim.is_static() || dim.number() == size;
-  });
+  return !shape ||
+         std::ranges::equal(shape->dims(), array.dims(), [](const Dim& dim, int64_t size) {
+           return !dim.is_static() || dim.number() == size;
+         });
 }
 
 bool fits_type(const Type& declared, const Shape* shape, const Array& array) {
@@ -103,11 +104,10 @@ NamedSizes::NamedSizes(std::span<const Port> inputs) : inputs_(inputs) {
 }
 
 void NamedSizes::throw_disagreement(Axis a, int64_t a_size, Axis b, int64_t b_size) const {
-  throw ArgumentError(
-      strformat("the size {} is {} in input {} (axis {}), but {} in input {} (axis {})",
-                quote(inputs_[a.input].shape->dim(a.index).name()), a_size,
-                quote(inputs_[a.input].name), a.index, b_size, quote(inputs_[b.input].name),
-                b.index));
+  throw ArgumentError(strformat(
+      "the size {} is {} in input {} (axis {}), but {} in input {} (axis {})",
+      quote(inputs_[a.input].shape->dim(a.index).name()), a_size, quote(inputs_[a.input].name),
+      a.index, b_size, quote(inputs_[b.input].name), b.index));
 }
 
 }  // namespace onnxkit::runtime

@@ -49,8 +49,9 @@ Owned<OrtSessionOptions> to_ort_options(const SessionOptions& options) {
                  "cannot set " + quote(key));
   }
   for (const std::filesystem::path& path : options.operator_libraries) {
-    check_status(api.RegisterCustomOpsLibrary_V2(target, (std::filesystem::path(".") / path).c_str()),
-                 "cannot load operators from " + quote(path.native()));
+    check_status(
+        api.RegisterCustomOpsLibrary_V2(target, (std::filesystem::path(".") / path).c_str()),
+        "cannot load operators from " + quote(path.native()));
   }
   return owned;
 }

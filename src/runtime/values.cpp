@@ -23,8 +23,16 @@ DataType from_ort_element_type(ONNXTensorElementDataType type) {
   throw RuntimeError(strformat("ONNX Runtime's element type {} is not known", int{type}));
 }
 
+OrtAllocator* default_allocator() {
+  OrtAllocator* allocator = nullptr;
+  check_status(ort().GetAllocatorWithDefaultOptions(&allocator));
+  return allocator;
+}
+
 Owned<OrtValue> to_ort_strings(const Array& array) {
-  Owned<OrtValue> value = allocate_ort_tensor(DataType::kString, array.dims());
+  auto value =
+      ort_create<OrtValue>(ort().CreateTensorAsOrtValue, default_allocator(), array.dims().data(),
+                           array.dims().size(), ONNX_TENSOR_ELEMENT_DATA_TYPE_STRING);
   size_t index = 0;
   // FillStringTensor would stop at a zero byte.
   for (const std::string& text : array.strings()) {
@@ -89,12 +97,6 @@ Array from_ort_tensor(Owned<OrtValue> value) {
   return Array::borrow(from_ort_element_type(type), dims, data, std::move(value), place);
 }
 
-OrtAllocator* default_allocator() {
-  OrtAllocator* allocator = nullptr;
-  check_status(ort().GetAllocatorWithDefaultOptions(&allocator));
-  return allocator;
-}
-
 std::vector<Datum> items_of(const OrtValue& value) {
   size_t count = 0;
   check_status(ort().GetValueCount(&value, &count));
@@ -137,11 +139,6 @@ const OrtMemoryInfo& ort_memory_info(Place place) {
   const OrtMemoryInfo*& info = by_device[place.id];
   if (!info) info = create("Cuda", place.id);
   return *info;
-}
-
-Owned<OrtValue> allocate_ort_tensor(DataType dtype, Span<int64_t> dims) {
-  return ort_create<OrtValue>(ort().CreateTensorAsOrtValue, default_allocator(), dims.data(),
-                              dims.size(), ort_element_type(dtype));
 }
 
 Owned<OrtValue> to_ort_value(const Array& array) {

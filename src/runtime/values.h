@@ -14,9 +14,6 @@ const OrtMemoryInfo& ort_memory_info(Place place);
 /// Not always the same number. Throws RuntimeError for a type that ONNX Runtime lacks.
 ONNXTensorElementDataType ort_element_type(DataType dtype);
 
-/// On the CPU, and not initialized.
-Owned<OrtValue> allocate_ort_tensor(DataType dtype, Span<int64_t> dims);
-
 /// Over the array's memory, which the caller keeps alive. Only strings are copied.
 Owned<OrtValue> to_ort_value(const Array& array);
 /// The same for a datum that passed check_input() for a port of this type. Null for an empty

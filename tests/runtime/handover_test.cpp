@@ -46,7 +46,7 @@ Ref<Model> model_with(std::string_view text, const Ref<Tensor>& weight) {
     }
   });
   for_each_node(*model, [&](Node& node) {
-    if (node.inputs().empty()) node.set_attr(Attr::create("value", weight));
+    if (node.inputs().empty()) node.set_attr(Attr::of_tensor("value", weight));
   });
   return model;
 }
@@ -58,7 +58,8 @@ Ref<Tensor> counting(int64_t count, float first = 0) {
 }
 
 float element(const Session& session, int64_t index) {
-  return session.run({{"i", Array::from_values<int64_t>({1}, {index})}})[0].array.values<float>()[0];
+  return session.run({{"i", Array::from_values<int64_t>({1}, {index})}})[0]
+      .array.values<float>()[0];
 }
 
 bool is_mapped(const fs::path& path) {
@@ -169,7 +170,8 @@ TEST(Handover, RunsAnEditedModelOver2GiB) {
   EXPECT_THAT(folder.list(), ElementsAre("huge.data"));
 }
 
-TEST(Handover, RunsATensorOver2GiBFromMemory) {
+// It takes 2.4 GB of memory, so `make test-models` runs it.
+TEST(Handover, DISABLED_RunsATensorOver2GiBFromMemory) {
   const test::TempDir folder;
   const Ref<Tensor> unaligned = huge_tensor(folder, 1);
   EXPECT_EQ(element(Session(*model_with(kInSubgraph, unaligned)), kOver2GiB - 1), 42);

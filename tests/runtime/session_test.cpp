@@ -30,7 +30,8 @@ std::vector<T> values_of(const Datum& datum) {
   return {datum.array.values<T>().begin(), datum.array.values<T>().end()};
 }
 
-const std::string kAdd = R"((float[N,2] left, float[N,2] right) => (float[N,2] sum, float[N,2] neg) {
+const std::string kAdd =
+    R"((float[N,2] left, float[N,2] right) => (float[N,2] sum, float[N,2] neg) {
   sum = Add(left, right)
   neg = Neg(left)
 })";
@@ -75,8 +76,8 @@ TEST(Session, IsUnaffectedByLaterEdits) {
 }
 
 TEST(Session, TakesScalarsEmptyTensorsAndDefaults) {
-  const Session session(*model_of(
-      "(float[N] x, float s) => (float[N] y) <float s = {2}> { y = Mul(x, s) }"));
+  const Session session(
+      *model_of("(float[N] x, float s) => (float[N] y) <float s = {2}> { y = Mul(x, s) }"));
   EXPECT_TRUE(session.inputs()[1].has_default);
   const Array x = floats({1}, {3});
   EXPECT_THAT(values_of(session.run({{"x", x}})[0]), ElementsAre(6));
@@ -123,12 +124,12 @@ TEST(Session, TakesAndGivesNarrowTypes) {
     std::string bytes;
     std::vector<float> values;
   };
-  for (const Case& item : {Case{DataType::kInt4, "\xf1\x02", {1, -1, 2}},
-                           Case{DataType::kUint4, "\xf1\x02", {1, 15, 2}},
-                           Case{DataType::kInt2, "\x1d", {1, -1, 1}},
-                           Case{DataType::kUint2, "\x1d", {1, 3, 1}},
-                           Case{DataType::kFloat8E5M2, "\x3c\x40\xbc", {1, 2, -1}},
-                           Case{DataType::kFloat8E8M0, "\x7f\x80\x81", {1, 2, 4}}}) {
+  for (const Case& item :
+       {Case{DataType::kInt4, "\xf1\x02", {1, -1, 2}},
+        Case{DataType::kUint4, "\xf1\x02", {1, 15, 2}}, Case{DataType::kInt2, "\x1d", {1, -1, 1}},
+        Case{DataType::kUint2, "\x1d", {1, 3, 1}},
+        Case{DataType::kFloat8E5M2, "\x3c\x40\xbc", {1, 2, -1}},
+        Case{DataType::kFloat8E8M0, "\x7f\x80\x81", {1, 2, 4}}}) {
     const std::string type(to_string(item.dtype));
     SCOPED_TRACE(type);
     const Session session(*model_of("(" + type + "[3] x) => (float[3] y, " + type +
@@ -145,8 +146,8 @@ TEST(Session, TakesAndGivesNarrowTypes) {
 }
 
 TEST(Session, TakesAndGivesSequences) {
-  const Session session(*model_of(
-      "(seq(float[]) s, float[] x) => (seq(float[]) t) { t = SequenceInsert(s, x) }"));
+  const Session session(
+      *model_of("(seq(float[]) s, float[] x) => (seq(float[]) t) { t = SequenceInsert(s, x) }"));
   const Array x = floats({1}, {7});
   const Datum first = session.run({{"s", Datum::sequence({})}, {"x", x}})[0];
   const Datum second = session.run({{"s", first}, {"x", floats({2}, {1, 2})}})[0];
@@ -164,7 +165,8 @@ TEST(Session, TakesAndGivesMaps) {
     v = ai.onnx.ml.DictVectorizer <string_vocabulary = ["a", "b"]> (m)
     z = ai.onnx.ml.ZipMap <classlabels_int64s = [4, 9]> (v)
   })"));
-  const Datum z = session.run({{"m", Datum::map(Array::from_strings({1}, {"b"}), floats({1}, {5}))}})[0];
+  const Datum z =
+      session.run({{"m", Datum::map(Array::from_strings({1}, {"b"}), floats({1}, {5}))}})[0];
   ASSERT_EQ(z.items.at(0).kind, Datum::Kind::kMap);
   EXPECT_THAT(values_of<int64_t>(z.items[0].items[0]), ElementsAre(4, 9));
   EXPECT_THAT(values_of(z.items[0].items[1]), ElementsAre(0, 5));

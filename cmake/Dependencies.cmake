@@ -58,6 +58,12 @@ function(onnxkit_validate_dlpack result folder)
   endif()
 endfunction()
 
+function(onnxkit_validate_zlib result folder)
+  if(NOT EXISTS "${folder}/zlib.h")
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
 # Give MINIMUM and TARGET for a library with a CMake package, and VALIDATOR for one without.
 # SUFFIXES are the folders, under an include folder, that HEADER may be in.
 function(onnxkit_header_library name)
@@ -122,6 +128,9 @@ onnxkit_header_library(onnxruntime VALIDATOR onnxkit_validate_onnxruntime
 onnxkit_header_library(dlpack VALIDATOR onnxkit_validate_dlpack HEADER dlpack/dlpack.h
   CONDA "dlpack>=1.1,<2"
   URL https://github.com/dmlc/dlpack/archive/refs/tags/v1.3.tar.gz)
+# The system's library is opened at run time, and only for a compressed .npz file.
+onnxkit_header_library(zlib VALIDATOR onnxkit_validate_zlib HEADER zlib.h CONDA "zlib>=1.2,<2"
+  URL https://github.com/madler/zlib/archive/refs/tags/v1.3.1.tar.gz)
 
 # GoogleTest is compiled code, and a build of it for another C++ runtime may not link, so it is
 # never taken from conda-forge.

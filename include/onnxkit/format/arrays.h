@@ -24,4 +24,7 @@ std::vector<NamedDatum> load_arrays(const std::filesystem::path& path);
 /// the format cannot hold.
 void save_arrays(const std::vector<NamedDatum>& arrays, const std::filesystem::path& path);
 
+/// Throws FormatError unless a file of this name can hold that many, to tell before any long work.
+void check_arrays_path(const std::filesystem::path& path, size_t count);
+
 }  // namespace onnxkit

@@ -25,7 +25,8 @@ struct InputOptions {
 
 /// A value for each input that has no default and is not in `given`, which is returned with them.
 /// Indices lie within the table that they select from, and masks are ones. The same arguments give
-/// the same values on every machine. Throws ArgumentError for an input that cannot be made up.
+/// the same values on every machine. Throws ArgumentError for an input that cannot be made up
+/// and for sizes that contradict the model, and LimitError past limits::kMaxGeneratedBytes.
 Feeds generate_inputs(const Model& model, const InputOptions& options = {}, Feeds given = {});
 
 /// A file of inputs. One that holds a value without a name is for the input `name`, or else for the

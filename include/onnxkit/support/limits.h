@@ -63,4 +63,17 @@ inline constexpr int64_t kMaxForecastElements = 4096;
 /// the sequence stays.
 inline constexpr size_t kMaxSequenceSteps = 1024;
 
+/// Bytes that the arrays of a .npy or .npz file may take in memory: this many for each byte of the
+/// file, and these besides.
+inline constexpr uint64_t kMaxArrayBytesPerByte = 64;
+inline constexpr uint64_t kMaxSpareArrayBytes = uint64_t{1} << 28;
+
+/// Bytes of the inputs that are made up for one run.
+inline constexpr uint64_t kMaxGeneratedBytes = uint64_t{1} << 31;
+
+/// Nodes that are inferred in the search for sizes that a model runs at, and open sizes that are
+/// searched among. Past either, the best sizes so far are taken.
+inline constexpr uint64_t kMaxSizeSearchSteps = 2'000'000;
+inline constexpr size_t kMaxSearchedSizes = 256;
+
 }  // namespace onnxkit::limits

@@ -1,0 +1,56 @@
+#include "cli/input_options.h"
+
+#include <algorithm>
+
+#include "cli/process.h"
+#include "cli/size_options.h"
+
+namespace onnxkit::cli {
+namespace {
+
+// Both a name and a path may hold '=', so the model and the file system settle which is meant.
+runtime::InputFile parse_input_file(const std::string& text, const Model& model) {
+  for (const Value* input : model.graph().inputs()) {
+    const std::string name(input->name());
+    if (text.starts_with(name + '=')) return {text.substr(name.size() + 1), name};
+  }
+  const size_t equals = text.find('=');
+  std::error_code unknown;
+  if (equals == std::string::npos || std::filesystem::exists(text, unknown)) return {text};
+  return {text.substr(equals + 1), text.substr(0, equals)};
+}
+
+}  // namespace
+
+void InputArguments::declare(Arguments& arguments, bool with_sizes) {
+  arguments.section("INPUTS");
+  arguments.repeated("--inputs", "[NAME=]FILE", "Inputs in a .npz, .npy or .pb; others are made up",
+                     [this](const std::string& text) {
+                       require(text, "a file");
+                       files_.push_back(text);
+                     });
+  arguments.option("--seed", "N", "For the inputs that are made up (default: 0)",
+                   [this](const std::string& text) { options_.seed = parse_count(text); });
+  if (with_sizes) declare_pins(arguments, options_.sizes);
+}
+
+Feeds InputArguments::load(const Model& model) const {
+  std::vector<runtime::InputFile> files;
+  for (const std::string& text : files_) {
+    add_mapped_input(files.emplace_back(parse_input_file(text, model)).path);
+  }
+  return runtime::load_inputs(model, files);
+}
+
+Feeds InputArguments::complete(const Model& model, std::vector<std::string>* generated) const {
+  const Feeds given = load(model);
+  Feeds feeds = runtime::generate_inputs(model, options_, given);
+  for (const Value* input : model.graph().inputs()) {
+    if (generated && feeds.contains(input->name()) && !given.contains(input->name())) {
+      generated->emplace_back(input->name());
+    }
+  }
+  return feeds;
+}
+
+}  // namespace onnxkit::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/arguments.h"
+#include "onnxkit/runtime/inputs.h"
+
+namespace onnxkit::cli {
+
+/// The arguments that say what a model is run on.
+class InputArguments {
+ public:
+  /// --inputs and --seed, then --dim and --input-shape unless the verb has those already.
+  void declare(Arguments& arguments, bool with_sizes = true);
+
+  bool has_files() const noexcept { return !files_.empty(); }
+  runtime::InputOptions& options() noexcept { return options_; }
+
+  /// What the files hold.
+  Feeds load(const Model& model) const;
+  /// That, and the rest made up. Their names are added to `generated`, in the model's order.
+  Feeds complete(const Model& model, std::vector<std::string>* generated = nullptr) const;
+
+ private:
+  std::vector<std::string> files_;
+  runtime::InputOptions options_;
+};
+
+}  // namespace onnxkit::cli

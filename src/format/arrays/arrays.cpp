@@ -1,0 +1,69 @@
+#include "onnxkit/format/arrays.h"
+
+#include "format/arrays/messages.h"
+#include "format/arrays/npy.h"
+#include "format/arrays/npz.h"
+#include "format/errors.h"
+#include "support/staged_file.h"
+
+namespace onnxkit {
+namespace {
+
+void require_array_extension(const std::filesystem::path& path) {
+  const std::filesystem::path extension = path.extension();
+  if (extension == ".npy" || extension == ".npz" || extension == ".pb") return;
+  throw FormatError(quote(path.native()) + " does not end in .npz, .npy or .pb");
+}
+
+void write_npy(const Datum& datum, Sink& sink) {
+  if (datum.kind != Datum::Kind::kTensor) {
+    throw FormatError(strformat("a .npy file cannot hold {}; use .npz", describe(datum)));
+  }
+  const arrays::NpyParts parts = arrays::encode_npy(datum.array);
+  sink.write(to_bytes(arrays::encode_npy_header(parts.header)));
+  sink.write(parts.elements.bytes);
+}
+
+}  // namespace
+
+std::vector<NamedDatum> load_arrays(const std::filesystem::path& path) {
+  require_array_extension(path);
+  if (path.extension() == ".pb") return {load_message(path, nullptr)};
+  const InputFile file(path);
+  try {
+    if (path.extension() == ".npz") return arrays::read_npz(file);
+    arrays::FileStream in(file, 0, file.size());
+    arrays::Allowance allowance(file.size());
+    return {NamedDatum{"", arrays::read_npy_elements(arrays::read_npy_header(in), in, allowance)}};
+  } catch (const Error&) {
+    rethrow_with_context("cannot read " + quote(path.native()));
+  }
+}
+
+void check_arrays_path(const std::filesystem::path& path, size_t count) {
+  require_array_extension(path);
+  if (count == 1 || path.extension() == ".npz") return;
+  throw FormatError(
+      strformat("{} can hold one array, and not {}; use .npz", quote(path.native()), count));
+}
+
+void save_arrays(const std::vector<NamedDatum>& arrays, const std::filesystem::path& path) {
+  check_arrays_path(path, arrays.size());
+  if (path.extension() == ".pb") {
+    save_message(arrays.front(), path);
+    return;
+  }
+  StagedFile file(path);
+  try {
+    if (path.extension() == ".npz") {
+      arrays::write_npz(arrays, file.sink());
+    } else {
+      write_npy(arrays.front().datum, file.sink());
+    }
+  } catch (const Error&) {
+    rethrow_with_context("cannot write " + quote(path.native()));
+  }
+  file.commit();
+}
+
+}  // namespace onnxkit

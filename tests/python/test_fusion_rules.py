@@ -498,6 +498,11 @@ def test_softmax_is_fused(optimizer, tail, left):
     optimizer.applies("fuse-softmax", model, left)
 
 
+def test_a_log_softmax_of_doubles_stays(optimizer):
+    model = """g (double[N,3] x) => (double[N,3] y) <int64[1] a = {1}, int64[1] b = {1}> {"""
+    optimizer.declines("fuse-softmax", f"{model} {EXPONENTIALS} l = Log(s) y = Sub(d, l) }}")
+
+
 @pytest.mark.parametrize(("a", "b"), [([1], [2]), ([1], [1]), ([1, 2], [1, 2])])
 def test_other_axes_are_no_softmax(optimizer, a, b):
     optimizer.declines(

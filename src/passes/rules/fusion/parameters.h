@@ -10,7 +10,7 @@
 namespace onnxkit::fusion {
 
 /// Larger constants are weights, which are not read.
-inline constexpr int64_t kMostParameters = 1 << 20;
+inline constexpr int64_t kMostParameters = 1 << 17;
 
 /// x * scale + shift, each with a number for every channel.
 struct Affine {

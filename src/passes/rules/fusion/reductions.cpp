@@ -50,7 +50,8 @@ bool fuse_softmax(const Node& node, Rewriter& rewriter) {
   if (!axes.back()) return false;
   const DataType dtype = rewriter.dtype(max->x);
   const Ref<Attr> axis = Attr::of_int("axis", std::ssize(axes) - 1);
-  return (dtype == DataType::kFloat || dtype == DataType::kDouble) &&
+  // In a row with an infinity, ONNX Runtime's LogSoftmax of doubles hides the NaN.
+  return (dtype == DataType::kFloat || (dtype == DataType::kDouble && !is_log)) &&
          rewriter.replace(node, is_log ? "LogSoftmax" : "Softmax", {max->x}, {axis});
 }
 

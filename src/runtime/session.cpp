@@ -1,7 +1,6 @@
 #include "onnxkit/runtime/session.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "onnxkit/format/binary.h"
 #include "onnxkit/format/io.h"
@@ -96,12 +95,21 @@ size_t index_of_port(std::string_view kind, const PortIndices& indices, std::str
   throw ArgumentError(unknown_name_message(kind, name, names));
 }
 
+void check_place(const Session::State& state, const Port& port, const Datum& datum) {
+  if (const Place place = datum.array.place(); !place.is_cpu() && place != state.place) {
+    throw ArgumentError(strformat("input {} is on {}, but the session runs on {}", quote(port.name),
+                                  to_string(place), to_string(state.place)));
+  }
+  for (const Datum& item : datum.items) check_place(state, port, item);
+}
+
 // By position, with null for those that are not given.
 std::vector<const Datum*> checked_inputs(const Session::State& state, const Feeds& feeds) {
   std::vector<const Datum*> given(state.inputs.size());
   for (const auto& [name, datum] : feeds) {
     const size_t index = index_of_port("input", state.input_indices, name);
     check_input(state.inputs[index], datum);
+    check_place(state, state.inputs[index], datum);
     given[index] = &datum;
   }
   for (size_t i = 0; i < given.size(); ++i) {

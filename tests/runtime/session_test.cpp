@@ -59,6 +59,8 @@ TEST(Session, NamesTheInputThatIsWrong) {
             "input 'right' must be float[N,2], not double[1,2]");
   EXPECT_THAT(error("right", floats({2}, {1, 2})), HasSubstr("not float[2]"));
   EXPECT_THAT(error("right", floats({1, 1}, {1})), HasSubstr("not float[1,1]"));
+  EXPECT_EQ(error("right", Array::borrow(DataType::kFloat, {1, 2}, good.data(), {}, Place::cuda())),
+            "input 'right' is on cuda:0, but the session runs on cpu");
   EXPECT_THAT(error("right", Datum()), HasSubstr("not nothing"));
   EXPECT_THAT(error("right", Datum::sequence({good})), HasSubstr("not a sequence of 1"));
   EXPECT_EQ(error("right", floats({2, 2}, {1, 2, 3, 4})),

@@ -21,7 +21,8 @@ struct VerifyOptions {
   size_t generated_sets = 3;
   InputOptions generation = {};
   /// Floats agree if |a - b| <= absolute + relative * |a|. By default both follow from the type,
-  /// and `absolute` also from the magnitude of the tensor. Everything else has to be equal.
+  /// and `absolute` also from the magnitude of the tensor. Everything else has to be equal. With
+  /// either, no difference is put down to the model's own sensitivity.
   std::optional<double> relative_tolerance = std::nullopt;
   std::optional<double> absolute_tolerance = std::nullopt;
   /// ONNX Runtime's own optimizations are off, so that it is the models that are compared.
@@ -35,6 +36,9 @@ struct Comparison {
   double largest_difference = 0;
   /// Unless it agrees: the shapes, or how many elements differ and the worst of them.
   std::string detail;
+  /// False for one that is random, or that rounding errors alone move as far. It counts as agreeing
+  /// if what could be compared does.
+  bool by_value = true;
 };
 
 struct VerifiedRun {
@@ -46,12 +50,16 @@ struct VerifiedRun {
 };
 
 /// The first value of the second model, in the order of its nodes, that differs from its
-/// counterpart.
+/// counterpart and leads to an output that differs.
 struct Divergence {
   Comparison value;
   /// Its producer in each model.
   std::string first_node;
   std::string second_node;
+  /// What the first model calls the value.
+  std::string first_name;
+  /// If both nodes have one operator: a constant that only the second reads. Else empty.
+  std::string constant;
 };
 
 struct VerifyResult {
@@ -63,6 +71,11 @@ struct VerifyResult {
   /// What could not be compared, and why: outputs of random operators, sizes at which the first
   /// model does not run.
   std::vector<std::string> not_compared;
+  /// Changes of the interface that are no difference, such as sizes that the second model pins.
+  std::vector<std::string> notes;
+
+  /// If false, `is_same` says nothing of the numbers.
+  bool has_compared_values() const noexcept;
 };
 
 /// Throws RuntimeError if the first model runs on none of the inputs.

@@ -1,8 +1,10 @@
 #include "cli/model_files.h"
 #include "cli/size_options.h"
 #include "cli/verb.h"
+#include "cli/verify_options.h"
 #include "onnxkit/analysis/statistics.h"
 #include "onnxkit/passes/optimize.h"
+#include "report/verify_report.h"
 #include "support/strings.h"
 
 namespace onnxkit::cli {
@@ -21,6 +23,9 @@ class Optimize final : public Verb {
     arguments.flag("--list-rules", list_rules_, "List the rewrite rules and do nothing else");
     declare_rewriting(arguments, options_.rewrite);
     declare_pins(arguments, options_.pins);
+    arguments.section("VERIFYING");
+    arguments.flag("--verify", verify_, "Run both models, and write nothing if they differ");
+    verification_.declare(arguments, false);
     input_.declare(arguments);
     output_.declare(arguments);
   }
@@ -45,20 +50,41 @@ class Optimize final : public Verb {
     }
 
     output_.check();
+    if (verify_) {
+      runtime::library();
+    } else if (verification_.are_given()) {
+      throw UsageError("inputs, tolerances and the options of ONNX Runtime need --verify");
+    }
     Model& model = input_.load();
     report::OptimizeReport summary{.input = input_.file(), .before = compute_statistics(model)};
     try {
-      summary.result = optimize(model, options_);
+      if (verify_) {
+        verified_ = runtime::optimize_and_verify(model, options_, verification_.load(model));
+        summary.result = verified_.optimization;
+        summary.verification = &verified_.verification;
+      } else {
+        summary.result = optimize(model, options_);
+      }
     } catch (const PassError& error) {
       return refuse(error, Status::kNo);
     } catch (const Error& error) {
       return refuse(error, Status::kFailed);
     }
+    if (verify_ && !verified_.model) return refuse_difference(console);
+    const Model& result = verify_ ? *verified_.model : model;
     warn_of(summary.result.warnings);
-    summary.after = compute_statistics(model);
-    summary.output = output_.save(model, console);
+    summary.after = compute_statistics(result);
+    summary.output = output_.save(result, console);
     console.summarize(summary);
+    if (verify_) warn_if_nothing_compared(verified_.verification);
     return Status::kDone;
+  }
+
+  Status refuse_difference(const Console& console) const {
+    console.answer(report::WrongOptimizationReport{input_.file(), verified_});
+    std::string cause = "the result differs";
+    if (verified_.culprit) cause += "; try --skip " + escape(verified_.culprit->name);
+    return refuse(Error(cause), Status::kNo);
   }
 
   static void warn_of(const std::vector<Problem>& faults) {
@@ -81,6 +107,9 @@ class Optimize final : public Verb {
   ModelInput input_;
   ModelOutput output_;
   OptimizeOptions options_;
+  VerifyArguments verification_;
+  runtime::VerifiedOptimization verified_;
+  bool verify_ = false;
   bool list_passes_ = false;
   bool list_rules_ = false;
 };

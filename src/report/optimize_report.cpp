@@ -3,6 +3,7 @@
 #include "report/check_report.h"
 #include "report/reports.h"
 #include "report/units.h"
+#include "report/verify_report.h"
 #include "support/hash_map.h"
 
 namespace onnxkit::report {
@@ -137,19 +138,25 @@ Json list_json(std::string_view key, std::span<const Info> items) {
 // The totals come last, where they are still on the screen.
 std::vector<Table> to_tables(const OptimizeReport& report) {
   const RewriteReport& rewrite = report.result.rewrite;
-  return {pass_table(report),     rule_table(rewrite),       unfolded_table(rewrite),
-          operator_table(report), early_stop_table(rewrite), total_table(report)};
+  std::vector<Table> tables = {pass_table(report),        rule_table(rewrite),
+                               unfolded_table(rewrite),   operator_table(report),
+                               early_stop_table(rewrite), total_table(report)};
+  if (!report.verification) return tables;
+  for (Table& table : to_tables(*report.verification)) tables.push_back(std::move(table));
+  return tables;
 }
 
 Json to_json(const OptimizeReport& report) {
-  return Json::object({{"input", to_json(report.input)},
-                       {"output", to_json(report.output)},
-                       {"changed", report.result.changed},
-                       {"warnings", Json::array(report.result.warnings, problem_json)},
-                       {"passes", Json::array(report.result.passes, pass_statistics_json)},
-                       {"rewrite", rewrite_json(report.result.rewrite)},
-                       {"before", to_json(report.before)},
-                       {"after", to_json(report.after)}});
+  return Json::object(
+      {{"input", to_json(report.input)},
+       {"output", to_json(report.output)},
+       {"changed", report.result.changed},
+       {"warnings", Json::array(report.result.warnings, problem_json)},
+       {"passes", Json::array(report.result.passes, pass_statistics_json)},
+       {"rewrite", rewrite_json(report.result.rewrite)},
+       {"before", to_json(report.before)},
+       {"after", to_json(report.after)},
+       {"verification", report.verification ? to_json(*report.verification) : Json()}});
 }
 
 std::vector<Table> to_tables(const PassListReport& report) {

@@ -11,6 +11,7 @@
 #include "onnxkit/format/options.h"
 #include "onnxkit/ir/model.h"
 #include "onnxkit/passes/optimize.h"
+#include "onnxkit/runtime/verify.h"
 #include "report/json.h"
 #include "report/table.h"
 
@@ -58,6 +59,8 @@ struct OptimizeReport {
   OptimizeResult result;
   ModelStatistics after;
   SavedFile output;
+  /// Null unless the result was verified.
+  const runtime::VerifyResult* verification = nullptr;
 };
 
 std::vector<Table> to_tables(const OptimizeReport& report);

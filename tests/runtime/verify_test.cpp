@@ -75,8 +75,9 @@ TEST(VerifyTolerance, FollowsTheCoarsestType) {
 TEST(VerifyTolerance, LeavesOtherTypesExact) {
   const Tolerance wide{.relative = 1, .absolute = 10};
   constexpr int64_t kLarge = int64_t{1} << 60;
-  EXPECT_THAT(compare(list_of<int64_t>({0, kLarge}), list_of<int64_t>({0, kLarge + 1}), wide).detail,
-              HasSubstr("at [1], 1152921504606846976 became 1152921504606846977"));
+  EXPECT_THAT(
+      compare(list_of<int64_t>({0, kLarge}), list_of<int64_t>({0, kLarge + 1}), wide).detail,
+      HasSubstr("at [1], 1152921504606846976 became 1152921504606846977"));
   const auto texts = [](const char* text) {
     return Datum::sequence({Array::from_strings({1}, {text})});
   };
@@ -119,17 +120,23 @@ TEST(VerifyDivergence, PassesOverValuesThatAgreeAgain) {
 TEST(VerifyDivergence, IsTheSameInBatchesOfOneValue) {
   const Ref<Model> first = unary(kChain);
   const Ref<Model> second = unary("a = Sin(x) b = Tanh(a) c = Sub(b, x) y = Cos(c)");
-  const auto found =
-      verifying::find_divergence({*first, *second, verifying::Randomness(*first),
-                                  generate_inputs(*first), SessionOptions(), {}, {"y"}, 1});
+  const auto found = verifying::find_divergence({*first,
+                                                 *second,
+                                                 verifying::Randomness(*first),
+                                                 generate_inputs(*first),
+                                                 SessionOptions(),
+                                                 {},
+                                                 {"y"},
+                                                 1});
   ASSERT_TRUE(found);
   EXPECT_EQ(found->value.name, "c");
 }
 
 TEST(Verify, RefusesToCompareOnNothing) {
   const Ref<Model> model = unary(kChain);
-  EXPECT_THAT(test::message_of<ArgumentError>([&] { verify(*model, *model, {.generated_sets = 0}); }),
-              HasSubstr("no inputs"));
+  EXPECT_THAT(
+      test::message_of<ArgumentError>([&] { verify(*model, *model, {.generated_sets = 0}); }),
+      HasSubstr("no inputs"));
 }
 
 // Each step gives the built-in rules something to do, and one of them holds a Softsign.

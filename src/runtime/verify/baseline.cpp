@@ -109,9 +109,9 @@ void Baseline::note_random_outputs() {
     const Node* source = randomness_.source_of(*output);
     if (!source) continue;
     const bool has_shape = randomness_.extent_of(*output) == Extent::kShape;
-    not_compared_.push_back(strformat(
-        "output {} depends on the random {}, so only its {} compared", quote(output->name()),
-        describe(*source), has_shape ? "type and shape were" : "type was"));
+    not_compared_.push_back(strformat("output {} depends on the random {}, so only its {} compared",
+                                      quote(output->name()), describe(*source),
+                                      has_shape ? "type and shape were" : "type was"));
   }
 }
 
@@ -175,7 +175,8 @@ void Baseline::judge(Trial& trial, size_t output, const Datum& got, const Tolera
   const Datum& wanted = trial.outputs[output];
   const Extent extent = randomness_.extent_of(value);
   const Difference difference = compare(wanted, got, tolerance, extent);
-  Comparison& comparison = outcome.run.outputs.emplace_back(to_comparison(value.name(), difference));
+  Comparison& comparison =
+      outcome.run.outputs.emplace_back(to_comparison(value.name(), difference));
   comparison.by_value = extent == Extent::kElements;
   if (difference.agrees()) return;
 

@@ -113,9 +113,9 @@ Difference compare_reals(const Array& first, const Array& second, const Toleranc
   const Reals got(second);
   const Precision& precision = *precision_of(coarser(first.dtype(), tolerance.precision));
   const double relative = tolerance.factor * tolerance.relative.value_or(precision.relative);
-  const double absolute = tolerance.factor * (tolerance.absolute
-                                                  ? *tolerance.absolute
-                                                  : precision.absolute * magnitude_of(wanted));
+  const double absolute =
+      tolerance.factor *
+      (tolerance.absolute ? *tolerance.absolute : precision.absolute * magnitude_of(wanted));
   Difference result;
   uint64_t worst = 0;
   for (uint64_t i = 0; i < wanted.size(); ++i) {

@@ -34,7 +34,8 @@ std::vector<const Value*> values_read_by(const Node& node) {
 const Tensor* constant_in(const Value& value) {
   if (value.is_initializer()) return value.const_value();
   const Node* producer = value.producer();
-  const Attr* attr = producer && producer->op().is("Constant") ? producer->find_attr("value") : nullptr;
+  const Attr* attr =
+      producer && producer->op().is("Constant") ? producer->find_attr("value") : nullptr;
   return attr && attr->tensors().size() == 1 ? attr->tensors().front().get() : nullptr;
 }
 

@@ -128,7 +128,8 @@ class DivergenceFinder {
     for (const auto& [counterpart, value] : batch) {
       const Extent extent = search_.randomness.extent_of(*counterpart);
       const Datum& datum = got.at(value);
-      Verdict verdict{counterpart, compare(wanted.at(counterpart), datum, search_.tolerance, extent),
+      Verdict verdict{counterpart,
+                      compare(wanted.at(counterpart), datum, search_.tolerance, extent),
                       is_floating_point(datum.array.dtype())};
       if (verdict.difference.agrees() && extent != Extent::kElements) continue;
       if (verdict.difference.in_form && !is_surely_meant(*counterpart, *value)) continue;

@@ -70,11 +70,10 @@ class InterfaceComparer {
     }
     if (change == Change::kNone) return;
 
-    const std::string text =
-        strformat("{} {} is {} in the first model and {} in the second",
-                  is_input ? "input" : "output", quote(first.name()),
-                  escape(to_string(first.type(), first.shape())),
-                  escape(to_string(second.type(), second.shape())));
+    const std::string text = strformat("{} {} is {} in the first model and {} in the second",
+                                       is_input ? "input" : "output", quote(first.name()),
+                                       escape(to_string(first.type(), first.shape())),
+                                       escape(to_string(second.type(), second.shape())));
     if (change == Change::kOther) {
       result_.differences.push_back(text);
     } else if (is_input && second.shape() && pin(first, *second.shape())) {
@@ -94,7 +93,8 @@ class InterfaceComparer {
       if (a == b || (a.is_unknown() && b.is_unknown())) continue;
       // A pin turns an output's "batch*seq" into "2*seq".
       const bool may_follow_pin = !is_input && !result_.pins.empty();
-      const bool is_narrower = !a.is_static() && (b.is_static() || a.is_unknown() || may_follow_pin);
+      const bool is_narrower =
+          !a.is_static() && (b.is_static() || a.is_unknown() || may_follow_pin);
       change = std::max(change, is_narrower ? Change::kNarrower : Change::kOther);
     }
     return change;

@@ -1,6 +1,8 @@
 #include "cli/model_files.h"
+#include "cli/process.h"
 #include "cli/verb.h"
 #include "cli/verify_options.h"
+#include "onnxkit/format/io.h"
 #include "report/verify_report.h"
 
 namespace onnxkit::cli {
@@ -11,14 +13,17 @@ class Verify final : public Verb {
     arguments.section("COMPARING");
     verification_.declare(arguments, true);
     first_.declare(arguments);
-    second_.declare_other(arguments, "The model to compare it with");
+    arguments.path("OTHER", other_, "The model to compare it with");
   }
 
   Status run(const Console& console) override {
     const Model& first = first_.load();
-    second_.options() = first_.options();
-    const Model& second = second_.load();
-    const report::VerifyReport summary{first_.file(), second_.file(),
+    require(other_, "OTHER");
+    add_mapped_input(other_);
+    second_ = load(other_, first_.options());
+    const Model& second = *second_;
+    const report::VerifyReport summary{first_.file(),
+                                       {other_, std::filesystem::file_size(other_)},
                                        runtime::verify(first, second, verification_.load(first))};
     console.answer(summary);
     warn_if_nothing_compared(summary.result);
@@ -26,7 +31,8 @@ class Verify final : public Verb {
   }
 
   ModelInput first_;
-  ModelInput second_;
+  std::filesystem::path other_;
+  Ref<Model> second_;
   VerifyArguments verification_;
 };
 

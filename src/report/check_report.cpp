@@ -11,8 +11,6 @@ std::string problem_count(size_t count, Severity severity) {
   return strformat("{} {}{}", format_count(count), to_string(severity), count == 1 ? "" : "s");
 }
 
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 }  // namespace
 
 Json problem_json(const Problem& problem) {

@@ -52,4 +52,6 @@ class Json {
   std::shared_ptr<Content> content_;
 };
 
+inline Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
 }  // namespace onnxkit::report

@@ -56,20 +56,18 @@ Json text_list_json(const std::vector<std::string>& texts) {
   return Json::array(texts, [](const std::string& text) { return text; });
 }
 
-Json null_if_empty(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 Json comparison_json(const runtime::Comparison& comparison) {
   return Json::object({{"name", comparison.name},
                        {"agrees", comparison.agrees},
                        {"by_value", comparison.by_value},
                        {"largest_difference", comparison.largest_difference},
-                       {"detail", null_if_empty(comparison.detail)}});
+                       {"detail", text_or_null(comparison.detail)}});
 }
 
 Json verified_run_json(const runtime::VerifiedRun& run) {
   return Json::object({{"sizes", run.sizes},
                        {"outputs", Json::array(run.outputs, comparison_json)},
-                       {"failure", null_if_empty(run.failure)}});
+                       {"failure", text_or_null(run.failure)}});
 }
 
 Json divergence_json(const std::optional<runtime::Divergence>& divergence) {
@@ -78,14 +76,14 @@ Json divergence_json(const std::optional<runtime::Divergence>& divergence) {
                        {"first_name", divergence->first_name},
                        {"first_node", divergence->first_node},
                        {"second_node", divergence->second_node},
-                       {"constant", null_if_empty(divergence->constant)}});
+                       {"constant", text_or_null(divergence->constant)}});
 }
 
 Json culprit_json(const std::optional<runtime::Culprit>& culprit) {
   if (!culprit) return {};
   return Json::object({{"name", culprit->name},
                        {"rewrite", culprit->rewrite},
-                       {"node", null_if_empty(culprit->node)}});
+                       {"node", text_or_null(culprit->node)}});
 }
 
 }  // namespace

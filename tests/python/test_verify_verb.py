@@ -230,22 +230,21 @@ def test_optimize_writes_nothing_on_a_difference(onnxkit, write, tmp_path):
     assert culprit["rewrite"] > 1 and "'second'" in culprit["node"]
     assert f"--skip {culprit['name']}" in done.stderr
     assert list(tmp_path.iterdir()) == [source]
-    onnxkit(*command, "--skip", culprit["name"])
+    onnxkit(*command, "--max-rewrites", culprit["rewrite"] - 1)
 
 
 def test_optimize_names_a_pass(onnxkit, write, tmp_path):
-    """ONNX Runtime rounds a value to float16 only where something other than a kernel needs it."""
-    body = "a = Sin(x) b = Identity(a) y = Cos(b)"
-    source = write("a", graph(body, "(float16[n,64] x) => (float16[n,64] y)"))
-    options = "--verify", "--rtol=0", "--atol=0", "--json"
+    """It corrects the declaration of an output, which is a change of the interface."""
+    source = write("a", graph("a = Identity(x) y = Neg(a)", "(float[n,4] x) => (float[n,5] y)"))
+    options = "--verify", "--passes=eliminate-identities,infer-shapes,clear-metadata", "--json"
     done = onnxkit("optimize", source, tmp_path / "o.onnx", *options, status=1)
     culprit = json.loads(done.stdout)["culprit"]
-    assert culprit == {"name": "eliminate-identities", "rewrite": None, "node": None}
+    assert culprit == {"name": "infer-shapes", "rewrite": None, "node": None}
 
 
 def test_optimize_looks_for_the_runtime_first(onnxkit, tmp_path):
     env = os.environ | {"ONNXKIT_ORT_LIBRARY": str(tmp_path / "none.so")}
     files = tmp_path / "missing.onnx", tmp_path / "o.onnx"
     done = onnxkit("optimize", *files, "--verify", env=env, status=2)
-    assert "ONNX Runtime" in done.stderr and "missing.onnx" not in done.stderr
+    assert "pip install onnxruntime" in done.stderr and "missing.onnx" not in done.stderr
     assert "--verify" in onnxkit("optimize", *files, "--rtol=1", status=2).stderr

@@ -5,10 +5,10 @@
 
 #include <limits>
 
-#include "errors.h"
 #include "onnxkit/format/text.h"
 #include "runtime/verify/divergence.h"
 #include "support/strings.h"
+#include "testing/errors.h"
 
 namespace onnxkit::runtime::verify_test {
 namespace {

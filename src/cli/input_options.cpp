@@ -4,6 +4,8 @@
 
 #include "cli/process.h"
 #include "cli/size_options.h"
+#include "onnxkit/runtime/library.h"
+#include "support/strings.h"
 
 namespace onnxkit::cli {
 namespace {
@@ -51,6 +53,18 @@ Feeds InputArguments::complete(const Model& model, std::vector<std::string>* gen
     }
   }
   return feeds;
+}
+
+void explain_failure(const std::vector<std::string>& generated, const std::function<void()>& run) {
+  try {
+    run();
+  } catch (const runtime::RuntimeError& error) {
+    if (generated.empty()) throw;
+    const std::string more = strformat(" and {} more were", generated.size() - 1);
+    throw runtime::RuntimeError(
+        strformat("{}; input {}{} made up, and may not suit the model: see --inputs and --dim",
+                  error.what(), quote(generated.front()), generated.size() > 1 ? more : " was"));
+  }
 }
 
 }  // namespace onnxkit::cli

@@ -27,4 +27,7 @@ class InputArguments {
   runtime::InputOptions options_;
 };
 
+/// Calls `run`. If ONNX Runtime fails in it, the error also says which inputs were made up.
+void explain_failure(const std::vector<std::string>& generated, const std::function<void()>& run);
+
 }  // namespace onnxkit::cli

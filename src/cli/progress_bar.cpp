@@ -35,17 +35,33 @@ ProgressBar::~ProgressBar() {
 }
 
 void ProgressBar::update(uint64_t done, uint64_t total) {
-  if (!enabled_ || Clock::now() < next_draw_) return;
+  if (!is_due()) return;
+  if (total == 0) {
+    draw(strformat("{} {}", label_, report::format_bytes(done)));
+    return;
+  }
+  draw(strformat("{} {} of {}", bar(static_cast<double>(done) / static_cast<double>(total)),
+                 report::format_bytes(done), report::format_bytes(total)));
+}
+
+void ProgressBar::update_part(double part) {
+  if (is_due()) draw(bar(part));
+}
+
+bool ProgressBar::is_due() {
+  if (!enabled_ || Clock::now() < next_draw_) return false;
   next_draw_ = Clock::now() + kInterval;
   drawn_ = true;
+  return true;
+}
 
-  std::string line = strformat("{} {}", label_, report::format_bytes(done));
-  if (total > 0) {
-    const double part = std::min(1.0, static_cast<double>(done) / static_cast<double>(total));
-    const std::string filled(static_cast<size_t>(part * kBarWidth), '#');
-    line = strformat("{} {:3}% [{:<{}}] {} of {}", label_, static_cast<int>(part * 100), filled,
-                     kBarWidth, report::format_bytes(done), report::format_bytes(total));
-  }
+std::string ProgressBar::bar(double part) const {
+  part = std::min(part, 1.0);
+  const std::string filled(static_cast<size_t>(part * kBarWidth), '#');
+  return strformat("{} {:3}% [{:<{}}]", label_, static_cast<int>(part * 100), filled, kBarWidth);
+}
+
+void ProgressBar::draw(const std::string& line) {
   write_to_stderr(std::string(kEraseLine) + line.substr(0, usable_columns()));
 }
 

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "cli/console.h"
@@ -19,8 +20,14 @@ class ProgressBar {
 
   /// In bytes. `total` is 0 if it is not known.
   void update(uint64_t done, uint64_t total);
+  /// From 0 to 1.
+  void update_part(double part);
 
  private:
+  bool is_due();
+  std::string bar(double part) const;
+  static void draw(const std::string& line);
+
   std::string_view label_;
   std::chrono::steady_clock::time_point next_draw_;
   bool enabled_;

@@ -61,4 +61,13 @@ void declare_session_options(Arguments& arguments, runtime::SessionOptions& opti
       [&options](const std::string& text) { options.optimization = parse_ort_level(text); });
 }
 
+runtime::Session open_session(const Model& model, const std::filesystem::path& path,
+                              const runtime::SessionOptions& options) {
+  try {
+    return runtime::Session(model, options);
+  } catch (const runtime::RuntimeError& error) {
+    throw runtime::RuntimeError(strformat("cannot run {}: {}", quote(path.native()), error.what()));
+  }
+}
+
 }  // namespace onnxkit::cli

@@ -9,4 +9,8 @@ namespace onnxkit::cli {
 /// default.
 void declare_session_options(Arguments& arguments, runtime::SessionOptions& options);
 
+/// Its errors name the model's file.
+runtime::Session open_session(const Model& model, const std::filesystem::path& path,
+                              const runtime::SessionOptions& options);
+
 }  // namespace onnxkit::cli

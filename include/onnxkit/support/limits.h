@@ -76,4 +76,7 @@ inline constexpr uint64_t kMaxGeneratedBytes = uint64_t{1} << 31;
 inline constexpr uint64_t kMaxSizeSearchSteps = 2'000'000;
 inline constexpr size_t kMaxSearchedSizes = 256;
 
+/// Runs of one subject that a benchmark times. One that goes by duration stops there.
+inline constexpr size_t kMaxTimedRuns = 10'000'000;
+
 }  // namespace onnxkit::limits

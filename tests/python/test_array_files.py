@@ -138,7 +138,7 @@ def header_only(descr, shape):
         (npy_bytes(np.zeros(2, "M8[s]")), "no tensor can have"),
         (npy_bytes(RANGE) + b"!", "1 bytes after"),
         (header_only("<f8", (1 << 40,)), "truncated"),
-        (header_only("<f8", (1 << 40, 1 << 40)), "elements"),
+        (header_only("<f8", (1 << 40, 1 << 40)), "too large"),
         (header_only("<U0", (1 << 40,)), "limit for a file of its size"),
         (b"text", "not a .npy file"),
     ],

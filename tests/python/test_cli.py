@@ -46,7 +46,8 @@ class TestUsage:
     def test_the_example_in_the_help_runs(self, onnxkit, verb, tmp_path):
         example = shlex.split(onnxkit(verb, "--help").stdout.partition("Example:")[2])
         assert example[:2] == ["onnxkit", verb]
-        shutil.copy(EXAMPLE, tmp_path / "model.onnx")
+        for name in ("model.onnx", "edited.onnx"):
+            shutil.copy(EXAMPLE, tmp_path / name)
         assert onnxkit(*example[1:], cwd=tmp_path).stdout
         assert json.loads(onnxkit(*example[1:], "--json", "--quiet", cwd=tmp_path).stdout)
 

@@ -34,7 +34,7 @@ LOOKUP = (
     ("body", "least", "most"),
     [
         ("a = Gather(large, i) b = Gather(small, i) y = Add(a, b)", 0, 6),
-        ("a = Cast<to=6>(i) b = Flatten(a) c = Transpose(b) y = Gather(large, c)", 0, 19),
+        ("a = Cast<to=6>(i) b = Flatten(a) d = Transpose(b) y = Gather(large, d)", 0, 19),
         ("k = Constant<value_int=2>() a = Add(i, k) y = Gather(small, a)", 0, 4),
         ("k = Constant<value_int=2>() a = Sub(i, k) y = Gather(small, a)", 2, 8),
         ("y = GatherElements(small, i)", 0, 6),

@@ -118,7 +118,7 @@ def test_two_outputs_need_an_npz(onnxkit, model, tmp_path):
 @pytest.mark.parametrize("verb", ["run", "bench"])
 def test_without_onnx_runtime(onnxkit, model, verb, tmp_path):
     environment = os.environ | {"ONNXKIT_ORT_LIBRARY": str(tmp_path / "missing.so")}
-    assert "ONNX Runtime" in onnxkit(verb, model, env=environment, status=2).stderr
+    assert "pip install onnxruntime" in onnxkit(verb, model, env=environment, status=2).stderr
 
 
 class TestBench:

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <limits>
 
 #include "onnxkit/support/limits.h"
@@ -183,7 +184,11 @@ class SizeSearch {
   std::vector<Sizes> changes() const {
     std::vector<Sizes> changes;
     const auto now = [&](const OpenSize& size) { return plan_.sizes.at(size.name); };
-    const auto few = std::span(open_).last(std::min(open_.size(), kMostRelatedSizes));
+    std::vector<int64_t> related;
+    for (const auto& [name, value] : plan_.sizes) {
+      if (value > kLargestGuess || std::ranges::count(related, value) > 0) continue;
+      if (related.size() < kMostRelatedSizes) related.push_back(value);
+    }
     const auto for_each_size = [&](const std::function<int64_t(const OpenSize&)>& change) {
       Sizes together;
       for (auto size = open_.rbegin(); size != open_.rend(); ++size) {
@@ -197,21 +202,24 @@ class SizeSearch {
         return (now(size) + step - 1) / step * step + (now(size) < step ? step * variant_ : 0);
       });
     };
+    const auto set_to = [&](int64_t value) {
+      if (value > 1) for_each_size([&](const OpenSize& /*size*/) { return value; });
+    };
 
-    for (size_t i = 0; i < few.size(); ++i) {
-      for_each_size([&](const OpenSize& /*size*/) { return now(few[i]); });
+    for (size_t i = 0; i < related.size(); ++i) {
+      set_to(related[i]);
       for (size_t j = 0; j < i; ++j) {
-        for_each_size([&](const OpenSize& /*size*/) { return now(few[i]) + now(few[j]); });
-        for_each_size([&](const OpenSize& /*size*/) { return now(few[i]) * now(few[j]); });
+        set_to(related[i] + related[j]);
+        set_to(std::abs(related[i] - related[j]));
+        set_to(related[i] * related[j]);
       }
     }
     for (int64_t step = 2; step <= 16; ++step) round_up(step);
     for (int64_t step = 32; step <= 16384; step *= 2) round_up(step);
     for (const int64_t step : {24, 28, 48, 56, 96, 100, 112, 160, 224}) round_up(step);
-    // 1 is last, since it also hides a mismatch by being broadcast.
-    for (int64_t value = 32; value >= 1; --value) {
-      for_each_size([&](const OpenSize& /*size*/) { return value; });
-    }
+    for (int64_t value = 32; value > 1; --value) set_to(value);
+    // Last, since it also hides a mismatch by being broadcast.
+    for_each_size([](const OpenSize& /*size*/) { return 1; });
     return changes;
   }
 

@@ -68,4 +68,8 @@ if(ONNXKIT_BUILD_TESTS)
   add_library(onnxkit_example OBJECT examples/cpp/clean_model.cpp)
   target_link_libraries(onnxkit_example PRIVATE onnxkit)
   onnxkit_configure_target(onnxkit_example)
+
+  add_executable(binding_bench bench/binding.cpp)
+  target_link_libraries(binding_bench PRIVATE onnxkit)
+  onnxkit_configure_target(binding_bench)
 endif()

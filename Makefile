@@ -77,6 +77,7 @@ format: $(VENV)/has-lint
 	$(BIN)/ruff format
 
 bench: package $(VENV)/has-bench
+	$(BIN)/cmake --build --preset release --target binding_bench
 	$(BIN)/python bench/run.py --models $(MODELS_DIR) $(BENCH_ARGS)
 
 test-sanitizers: $(VENV)/has-build $(VENV)/has-ccache $(VENV)/has-test

@@ -16,6 +16,7 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
+from binding import bench_binding
 from deduplication import bench_deduplicate
 from harness import HERE, Bench
 from loading import bench_convert, bench_nodes, bench_scaling
@@ -38,6 +39,7 @@ GROUPS: dict[str, Callable[[Bench], Iterator[Entry]]] = {
     "optimize": bench_optimize,
     "weights": bench_weights,
     "inference": bench_inference,
+    "binding": bench_binding,
 }
 
 

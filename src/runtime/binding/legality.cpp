@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "analysis/inference/engine.h"
 #include "onnxkit/ir/traversal.h"
+#include "runtime/binding/input_sizes.h"
 #include "support/strings.h"
 
 namespace onnxkit::runtime {
@@ -58,9 +58,8 @@ bool shares_both_caches(const Node& node, std::span<const StateLink> links) {
 // The operands that kernels read on the host and that set no size, so that inference cannot tell.
 std::vector<const Value*> host_operands(const Node& node) {
   if (is_grouped_attention(node)) return {node.input(6)};
-  if (is_one_of(node, {"CumSum", "Trilu", "Dropout"})) return {node.input(1), node.input(2)};
-  if (is_one_of(node, {"Pad", "Resize", "Range", "Slice"})) {
-    return {node.input(node.op().is("Range") ? 0 : 1), node.input(2)};
+  if (is_one_of(node, {"CumSum", "Trilu", "Dropout", "Pad", "Resize"})) {
+    return {node.input(1), node.input(2)};
   }
   return {};
 }
@@ -78,10 +77,25 @@ bool depends_on_input_values(std::vector<const Value*> pending, HashSet<const Va
   return false;
 }
 
-bool has_size_from_data(const Model& model) {
+// Whether the size of every value is known to follow from those of the inputs.
+bool has_fixed_sizes(const Model& model) {
   InferenceEngine engine(model, true);
-  engine.run();
-  return !engine.sizes().fresh_names().empty();
+  HashSet<std::string> given;
+  bool is_fixed = true;
+  engine.set_observer([&](const InferredNode& node) {
+    for (size_t i = 0; i < node.outputs.size(); ++i) {
+      const std::optional<Dims>& shape = node.outputs[i]->shape;
+      const auto is_given = [&](const Expr& size) { return follows_from(size, given); };
+      if (node.call.has_output(i) && !(shape && std::ranges::all_of(*shape, is_given))) {
+        is_fixed = false;
+      }
+    }
+  });
+  engine.start();
+  for (const Value* input : model.graph().inputs()) {
+    for (const Expr& size : engine.fact(*input).shape.value_or(Dims())) given.emplace(size.name());
+  }
+  return infer_main_graph(engine, model.graph()) && is_fixed;
 }
 
 }  // namespace
@@ -126,7 +140,7 @@ bool is_replayable(const Model& model) {
                !is_one_of(node, {"Bernoulli", "Multinomial"}) &&
                !depends_on_input_values(host_operands(node), seen);
   });
-  return is_fixed && !has_size_from_data(model);
+  return is_fixed && has_fixed_sizes(model);
 }
 
 }  // namespace onnxkit::runtime

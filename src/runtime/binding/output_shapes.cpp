@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/inference/engine.h"
-#include "ir/scopes.h"
+#include "runtime/binding/input_sizes.h"
 #include "runtime/session_state.h"
 #include "support/strings.h"
 
@@ -26,15 +25,6 @@ bool has_empty_tensor(std::span<const Datum> inputs) {
   return std::ranges::any_of(inputs, [](const Datum& input) {
     return input.kind != Datum::Kind::kTensor || input.array.element_count() == 0;
   });
-}
-
-void infer_main_graph(InferenceEngine& engine, const Graph& graph) {
-  const std::vector<const Node*> order = order_if_unsorted(graph);
-  for (const Node* node : order) {
-    if (node->graph() == &graph) engine.infer(*node);
-  }
-  if (!order.empty()) return;
-  for (const Node& node : graph) engine.infer(node);
 }
 
 }  // namespace
@@ -61,36 +51,25 @@ OutputShapes::Formulas OutputShapes::infer(const Model& model, int64_t least_siz
   Formulas formulas;
   InferenceEngine engine(model, false);
   HashSet<std::string> given;
-  try {
-    engine.start();
-    for (const Port& port : session_.inputs()) {
-      const Fact& fact = engine.fact(value_of_port(model.graph().inputs(), port));
-      formulas.inputs.push_back(fact.container ? std::nullopt : fact.shape);
-      for (const Expr& size : formulas.inputs.back().value_or(Dims())) {
-        if (size.name().empty()) continue;
-        given.emplace(size.name());
-        if (least_size > 0) engine.sizes().note_at_least(size, least_size);
-      }
+  engine.start();
+  for (const Port& port : session_.inputs()) {
+    const Fact& fact = engine.fact(value_of_port(model.graph().inputs(), port));
+    formulas.inputs.push_back(fact.container ? std::nullopt : fact.shape);
+    for (const Expr& size : formulas.inputs.back().value_or(Dims())) {
+      if (size.name().empty()) continue;
+      given.emplace(size.name());
+      if (least_size > 0) engine.sizes().note_at_least(size, least_size);
     }
-    infer_main_graph(engine, model.graph());
-  } catch (const LimitError&) {
-    return {};
-  } catch (const IoError&) {  // A rule wanted the content of a large tensor.
-    return {};
   }
+  if (!infer_main_graph(engine, model.graph())) return {};
 
-  const auto is_given = [&](const Expr& size) {
-    return !size.is_unknown() && std::ranges::all_of(size.symbols(), [&](const std::string& name) {
-      return given.contains(name);
-    });
-  };
   for (size_t i = 0; i < outputs_.size(); ++i) {
     const Port& port = session_.outputs()[outputs_[i]];
     std::optional<Dims> shape = engine.fact(value_of_port(model.graph().outputs(), port)).shape;
     for (size_t axis = 0; shape && axis < shape->size(); ++axis) {
       Expr& size = (*shape)[axis];
-      if (!is_given(size)) size = engine.sizes().simplify(size);
-      if (!is_given(size)) shape.reset();
+      if (!follows_from(size, given)) size = engine.sizes().simplify(size);
+      if (!follows_from(size, given)) shape.reset();
     }
     if (!shape && standings_[i] != Standing::kNever) formulas.is_complete = false;
     formulas.outputs.push_back(std::move(shape));

@@ -56,5 +56,6 @@ def test_a_small_run(onnxkit, tmp_path):
     table = subprocess.check_output(
         [sys.executable, REPOSITORY / "bench/run.py", *options], text=True
     )
-    assert sum(line.startswith("| ") for line in table.splitlines()) == 2 + 10 + 20
+    binding = 2 if onnxkit.path.with_name("binding_bench").exists() else 0
+    assert sum(line.startswith("| ") for line in table.splitlines()) == 2 + 10 + 20 + binding
     assert list(tmp_path.iterdir()) == []

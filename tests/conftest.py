@@ -4,3 +4,4 @@ import os
 import sys
 
 os.environ["VIRTUAL_ENV"] = sys.prefix
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -8,8 +8,8 @@
 namespace onnxkit::runtime {
 namespace {
 
-const Type& without_optional(const Type& type) {
-  return type.kind() == TypeKind::kOptional && type.element() ? *type.element() : type;
+const Type* without_optional(const Type* type) {
+  return type->kind() == TypeKind::kOptional && type->element() ? type->element() : type;
 }
 
 bool fits_shape(const Shape* shape, const Array& array) {
@@ -20,14 +20,14 @@ bool fits_shape(const Shape* shape, const Array& array) {
 }
 
 bool fits_type(const Type& declared, const Shape* shape, const Array& array) {
-  const Type& type = without_optional(declared);
+  const Type& type = *without_optional(&declared);
   return type.kind() == TypeKind::kTensor && type.dtype() == array.dtype() &&
          fits_shape(shape, array);
 }
 
 // The innermost part of the datum that does not fit, or null.
 const Datum* find_misfit(const Type& declared, const Shape* shape, const Datum& datum) {
-  const Type& type = without_optional(declared);
+  const Type& type = *without_optional(&declared);
   bool fits = false;
   switch (datum.kind) {
     case Datum::Kind::kNone:
@@ -92,7 +92,7 @@ NamedSizes::NamedSizes(std::span<const Port> inputs) : inputs_(inputs) {
   std::map<std::string_view, std::vector<Axis>> by_name;
   for (size_t input = 0; input < inputs.size(); ++input) {
     const Port& port = inputs[input];
-    if (!port.shape || without_optional(*port.type).kind() != TypeKind::kTensor) continue;
+    if (!port.shape || without_optional(port.type.get())->kind() != TypeKind::kTensor) continue;
     for (size_t index = 0; index < port.shape->rank(); ++index) {
       const Dim& dim = port.shape->dim(index);
       if (dim.is_name() && !dim.is_unknown()) by_name[dim.name()].push_back({input, index});

@@ -8,7 +8,7 @@
 #   make format           format the C++ and the Python
 #   make bench            compare with other tools; needs 17 GB of disk (BENCH_ARGS=--help)
 #   make test-sanitizers  run the tests under the address and undefined-behaviour sanitizers
-#   make test-models      optimize and infer real models; downloads PyTorch and three Hugging Face models
+#   make test-models      optimize and infer real models; downloads PyTorch and four Hugging Face models
 
 PYTHON ?= python3
 VENV ?= .venv
@@ -18,6 +18,7 @@ UNITY_BUILD ?= ON
 # An interpreter that has the "models" group of pyproject.toml, and where the exports are kept.
 MODELS_PYTHON ?= $(MODELS_VENV)/bin/python
 MODELS_DIR ?= build/models
+GPT2_DIR ?= build/gpt2
 
 BIN := $(abspath $(VENV))/bin
 MODELS_VENV := build/models-venv
@@ -78,7 +79,8 @@ format: $(VENV)/has-lint
 
 bench: package $(VENV)/has-bench
 	$(BIN)/cmake --build --preset release --target binding_bench
-	$(BIN)/python bench/run.py --models $(MODELS_DIR) $(BENCH_ARGS)
+	MODELS_PYTHON=$(MODELS_PYTHON) ONNXKIT_GPT2=$(GPT2_DIR) \
+	  $(BIN)/python bench/run.py --models $(MODELS_DIR) $(BENCH_ARGS)
 
 test-sanitizers: $(VENV)/has-build $(VENV)/has-ccache $(VENV)/has-test
 	$(CONFIGURE) --preset sanitizers $(WITH_TESTS)
@@ -93,11 +95,14 @@ test-models: package $(VENV)/has-hub \
 	$(MODELS_PYTHON) tools/make_more_models.py --keep-existing $(MODELS_DIR)
 	$(BIN)/python tools/fetch_models.py --keep-existing $(MODELS_DIR)
 	ONNXKIT_MODELS=$(MODELS_DIR) $(BIN)/pytest -v tests/models \
-	  --ignore tests/models/test_exporter.py
+	  --ignore tests/models/test_exporter.py --ignore tests/models/test_generation.py
 	$(WITH_PACKAGE) $(MODELS_PYTHON) -m pytest -v tests/models/test_exporter.py
 	$(WITH_PACKAGE) $(MODELS_PYTHON) -m pytest -v tests/package/test_tensors.py -k torch
 	$(BIN)/cmake --build --preset release --target runtime_tests
 	build/release/tests/runtime_tests --gtest_also_run_disabled_tests --gtest_filter='*Over2GiB*'
+	$(MODELS_PYTHON) examples/python/export_gpt2.py --keep-existing $(GPT2_DIR)
+	ONNXKIT_GPT2=$(GPT2_DIR) $(WITH_PACKAGE) $(MODELS_PYTHON) -m pytest -v \
+	  tests/models/test_generation.py tests/package/test_runtime_devices.py
 
 $(VENV)/has-pip:
 	$(PYTHON) -m venv $(@D)

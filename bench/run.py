@@ -24,6 +24,7 @@ from optimizing import bench_optimize
 from outcomes import Peers
 from peer_optimizers import PEERS
 from python_package import bench_python
+from python_runtime import bench_runtime
 from results import Entry, describe_machine, markdown
 from running import bench_inference
 from shape_inference import bench_shapes
@@ -36,6 +37,7 @@ GROUPS: dict[str, Callable[[Bench], Iterator[Entry]]] = {
     "deduplicate": bench_deduplicate,
     "shapes": bench_shapes,
     "python": bench_python,
+    "python-runtime": bench_runtime,
     "optimize": bench_optimize,
     "weights": bench_weights,
     "inference": bench_inference,

@@ -144,5 +144,10 @@ void bind_schemas(nb::module_& module);
 void bind_shape_rules(nb::module_& module);
 void bind_shapes(nb::module_& module);
 void bind_check(nb::module_& module);
+void bind_arrays(nb::module_& module);
+void bind_dlpack(nb::module_& module);
+void bind_session(nb::module_& module);
+void bind_binding(nb::module_& module);
+void bind_verify(nb::module_& module);
 
 }  // namespace onnxkit::python

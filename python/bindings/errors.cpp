@@ -5,6 +5,7 @@
 #include "foreign_tensor.h"
 #include "onnxkit/ops/call.h"
 #include "onnxkit/passes/pass.h"
+#include "onnxkit/runtime/library.h"
 #include "onnxkit/support/error.h"
 
 namespace onnxkit::python {
@@ -94,6 +95,10 @@ void set_python_error() noexcept {
     set_own_error("PostconditionError", error);
   } catch (const PassError& error) {
     set_own_error("PassError", error);
+  } catch (const runtime::UnavailableError& error) {
+    set_own_error("UnavailableError", error);
+  } catch (const runtime::RuntimeError& error) {
+    set_own_error("OnnxRuntimeError", error);
   } catch (const FormatError& error) {
     set_own_error("SerdeError", error);
   } catch (const LimitError& error) {

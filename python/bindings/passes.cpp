@@ -1,8 +1,9 @@
+#include "passes.h"
+
 #include "check.h"
 #include "define.h"
 #include "foreign_tensor.h"
 #include "onnxkit/passes/common.h"
-#include "onnxkit/passes/optimize.h"
 #include "sizes.h"
 #include "with_model.h"
 
@@ -122,15 +123,8 @@ nb::object rewrite_report_to_python(const RewriteReport& report) {
                         to_python(report.last_node));
 }
 
-nb::object optimize_model(nb::handle wrapper, nb::handle passes, nb::handle skip, nb::handle pins,
-                          nb::handle enable, nb::handle fold_limit, nb::handle max_rewrites) {
-  OptimizeOptions options;
-  if (!passes.is_none()) options.passes = as_vector(as_tuple(passes), as_text);
-  options.skip = as_vector(as_tuple(skip), as_text);
-  options.pins = as_pins(pins);
-  options.rewrite.enable = as_vector(as_tuple(enable), as_text);
-  if (!fold_limit.is_none()) options.rewrite.fold_limit = as_count(fold_limit);
-  if (!max_rewrites.is_none()) options.rewrite.max_rewrites = as_count(max_rewrites);
+nb::object optimize_model(nb::handle wrapper, nb::handle arguments) {
+  const OptimizeOptions options = as_optimize_options(arguments);
   OptimizeResult result;
   with_model(wrapper, false, [&](Model& model) {
     const UnreadableTensorScope scope;
@@ -145,9 +139,22 @@ nb::object optimize_model(nb::handle wrapper, nb::handle passes, nb::handle skip
 
 }  // namespace
 
+OptimizeOptions as_optimize_options(nb::handle arguments) {
+  const nb::object passes = arguments[0];
+  const nb::object fold_limit = arguments[4];
+  const nb::object max_rewrites = arguments[5];
+  OptimizeOptions options;
+  if (!passes.is_none()) options.passes = as_vector(as_tuple(passes), as_text);
+  options.skip = as_vector(as_tuple(arguments[1]), as_text);
+  options.pins = as_pins(arguments[2]);
+  options.rewrite.enable = as_vector(as_tuple(arguments[3]), as_text);
+  if (!fold_limit.is_none()) options.rewrite.fold_limit = as_count(fold_limit);
+  if (!max_rewrites.is_none()) options.rewrite.max_rewrites = as_count(max_rewrites);
+  return options;
+}
+
 void bind_passes(nb::module_& module) {
-  module.def("optimize", optimize_model, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
-             nb::arg(), nb::arg().none(), nb::arg().none());
+  module.def("optimize", optimize_model);
   module.def("lift_constants", lift_constants);
   module.def("inline_functions", inline_functions, nb::arg(), nb::arg().none());
   module.def("fix_names", fix_names, nb::arg(), nb::arg().none());

@@ -3,6 +3,9 @@
 The package stands in for onnx_ir: `import onnxkit as ir`.
 """
 
+import importlib
+from typing import TYPE_CHECKING
+
 from onnxkit import (
     _native,
     _tensor_bridge,  # noqa: F401 (it registers itself with the native module)
@@ -86,6 +89,16 @@ from onnxkit._types import (
 )
 from onnxkit._value import Input, Value, set_value_magic_handler
 from onnxkit.serde import from_onnx_text, from_proto, to_onnx_text, to_proto
+
+if TYPE_CHECKING:
+    from onnxkit import runtime
+else:
+
+    def __getattr__(name: str) -> object:
+        if name == "runtime":  # Imported on first use, since most programs run no model.
+            return importlib.import_module("onnxkit.runtime")
+        raise AttributeError(f"module 'onnxkit' has no attribute {name!r}")
+
 
 __version__ = _native.version()
 
@@ -179,6 +192,7 @@ __all__ = [
     "node",
     "optimize",
     "passes",
+    "runtime",
     "save",
     "schemas",
     "serde",

@@ -31,3 +31,11 @@ class PostconditionError(InvariantError):
 
 class PassError(RuntimeError):
     """A pass failed."""
+
+
+class OnnxRuntimeError(RuntimeError):
+    """ONNX Runtime refused a model, an option or a call."""
+
+
+class UnavailableError(OnnxRuntimeError):
+    """ONNX Runtime, or a provider that was asked for, is not there."""

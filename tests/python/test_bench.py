@@ -50,12 +50,14 @@ def test_the_attention_workload_is_valid(tmp_path):
     assert len(onnx.load(tmp_path / "model.onnx").graph.node) == Attention(2).nodes
 
 
-def test_a_small_run(onnxkit, tmp_path):
+def test_a_small_run(onnxkit, tmp_path, monkeypatch):
+    monkeypatch.setenv("MODELS_PYTHON", sys.executable)
+    monkeypatch.setenv("ONNXKIT_GPT2", str(tmp_path))
     options = ["--program", onnxkit.path, "--dir", tmp_path, "--scale", "0.002", "--repeats", "1"]
     options += ["--models", tmp_path, "--peer", "onnxruntime"]
     table = subprocess.check_output(
         [sys.executable, REPOSITORY / "bench/run.py", *options], text=True
     )
     binding = 2 if onnxkit.path.with_name("binding_bench").exists() else 0
-    assert sum(line.startswith("| ") for line in table.splitlines()) == 2 + 10 + 20 + binding
+    assert sum(line.startswith("| ") for line in table.splitlines()) == 2 + 10 + 21 + binding
     assert list(tmp_path.iterdir()) == []

@@ -149,21 +149,23 @@ std::vector<Baseline::Outcome> Baseline::run_second(const Model& second, std::sp
   for (size_t i = 0; i < second.graph().outputs().size(); ++i) {
     positions.emplace(second.graph().outputs()[i]->name(), i);
   }
-  const Tolerance tolerance = tolerance_for(second);
-  std::optional<Session> session;
   std::vector<Outcome> outcomes;
-  std::string load_failure;
-  for (Trial& trial : trials) {
-    if (!session && load_failure.empty()) {
-      load_failure = failure_of([&] { session.emplace(second, options_.session); });
-    }
-    std::vector<Datum> got;
-    Outcome& outcome = outcomes.emplace_back(Outcome{{trial.sizes, {}, load_failure}});
-    if (!session) continue;
-    outcome.run.failure = failure_of([&] { got = session->run(feeds_for(second, trial.feeds)); });
-    for (size_t i = 0; outcome.run.failure.empty() && i < trial.outputs.size(); ++i) {
+  std::vector<std::vector<Datum>> results;
+  std::optional<Session> session;
+  const std::string load_failure = failure_of([&] { session.emplace(second, options_.session); });
+  for (const Trial& trial : trials) {
+    std::vector<Datum>& got = results.emplace_back();
+    const auto run = [&] { got = session->run(feeds_for(second, trial.feeds)); };
+    outcomes.push_back({{trial.sizes, {}, session ? failure_of(run) : load_failure}});
+  }
+  session.reset();  // Judging may open the first model again.
+
+  const Tolerance tolerance = tolerance_for(second);
+  for (size_t t = 0; t < trials.size(); ++t) {
+    for (size_t i = 0; outcomes[t].run.failure.empty() && i < trials[t].outputs.size(); ++i) {
       const auto position = positions.find(model_->graph().outputs()[i]->name());
-      if (position != positions.end()) judge(trial, i, got[position->second], tolerance, outcome);
+      if (position == positions.end()) continue;
+      judge(trials[t], i, results[t][position->second], tolerance, outcomes[t]);
     }
   }
   return outcomes;

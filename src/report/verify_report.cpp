@@ -92,7 +92,7 @@ std::vector<Table> to_tables(const runtime::VerifyResult& result) {
   Table verdict("<");
   verdict.add({verdict_of(result)});
   return {finding_table("The interfaces differ", result.interface_differences, Tone::kBad),
-          finding_table("The second model declares more", result.notes, Tone::kPlain),
+          finding_table("Notes", result.notes, Tone::kPlain),
           comparison_table(result),
           finding_table("Not compared", result.not_compared, Tone::kNotice),
           divergence_table(result.divergence),

@@ -9,18 +9,21 @@ from onnx import numpy_helper
 from corpus import NAMES
 
 LAYER = "/layers.2/"
-RANDOM = {"kokoro", "piper"}
+NOT_BY_VALUE = {"kokoro": "change in their last bit", "piper": "depends on the random"}
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_optimize_passes(onnxkit, original_of, tmp_path, name):
-    done = onnxkit("optimize", original_of(name).path, tmp_path / "o.onnx", "--verify", "--json")
+    original = original_of(name)
+    # A voice that is made up has Kokoro speak for a long time.
+    inputs = ["--inputs", original.folder / "inputs_0.npz"] if name == "kokoro" else []
+    done = onnxkit("optimize", original.path, tmp_path / "o.onnx", "--verify", "--json", *inputs)
     report = json.loads(done.stdout)["verification"]
     outputs = [output for run in report["runs"] for output in run["outputs"]]
     print(name, max(output["largest_difference"] for output in outputs), report["not_compared"])
     assert report["same"] and not report["notes"]
-    if name in RANDOM:
-        assert any("depends on the random" in text for text in report["not_compared"])
+    if name in NOT_BY_VALUE:
+        assert any(NOT_BY_VALUE[name] in text for text in report["not_compared"])
     else:
         assert all(output["by_value"] for output in outputs)
 
@@ -38,10 +41,14 @@ def swap_operator(model):
 
 
 def change_weight(model):
+    """Its reader is a Transpose in the export, and the MatMul once that is folded."""
+    weights = {each.name: each for each in model.graph.initializer}
     node = node_in_layer(model, "MatMul", "mlp/up_proj")
-    weight = next(each for each in model.graph.initializer if each.name == node.input[1])
+    if node.input[1] not in weights:
+        node = node_in_layer(model, "Transpose", "mlp/up_proj")
+    weight = weights[node.input[-1]]
     weight.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(weight) * 1.01, weight.name))
-    return node, weight.name
+    return node, weight.name if node.op_type == "Transpose" else None
 
 
 def rename_values(model):

@@ -64,7 +64,7 @@ def test_one_percent_of_one_weight_is_found(onnxkit, write):
 def test_tolerances_can_be_set(verify, onnxkit):
     verify(scaled(1.0), scaled(1.01), "--rtol", "0.02")
     verify(scaled(1.0), scaled(1.01), "--atol", "0.02")
-    verify(scaled(1.0), scaled(1.00001))
+    assert "initializer 'w'" in verify(scaled(1.0), scaled(1.00001))["notes"][0]
     verify(scaled(1.0), scaled(1.00001), "--rtol", "0", "--atol", "0", status=1)
     for bad in ("-1", "nan", "1x"):
         assert "--rtol" in onnxkit("verify", "a", "b", f"--rtol={bad}", status=2).stderr

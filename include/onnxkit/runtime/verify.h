@@ -71,7 +71,7 @@ struct VerifyResult {
   /// What could not be compared, and why: outputs of random operators, sizes at which the first
   /// model does not run.
   std::vector<std::string> not_compared;
-  /// Changes of the interface that are no difference, such as sizes that the second model pins.
+  /// Changes that are no difference, such as sizes that the second model pins.
   std::vector<std::string> notes;
 
   /// If false, `is_same` says nothing of the numbers.

@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "onnxkit/ir/clone.h"
+#include "onnxkit/tensor/compare.h"
 #include "runtime/verify/baseline.h"
 #include "runtime/verify/dataflow.h"
 #include "runtime/verify/interfaces.h"
+#include "support/strings.h"
 
 namespace onnxkit::runtime {
 namespace {
@@ -16,8 +18,25 @@ using verifying::InterfaceComparison;
 VerifyResult with_interfaces(VerifyResult result, InterfaceComparison interfaces) {
   result.is_same = result.is_same && interfaces.differences.empty();
   result.interface_differences = std::move(interfaces.differences);
-  result.notes = std::move(interfaces.notes);
+  result.notes.insert(result.notes.begin(), interfaces.notes.begin(), interfaces.notes.end());
   return result;
+}
+
+// A change to one element of a large weight can move the outputs less than rounding does.
+void note_changed_weights(const Graph& first, const Graph& second, VerifyResult& result) {
+  std::vector<std::string_view> names;
+  for (const Value* weight : second.initializers()) {
+    const Value* original = first.find_initializer(weight->name());
+    if (!original || !original->const_value() || !weight->const_value()) continue;
+    if (!same_content(*original->const_value(), *weight->const_value())) {
+      names.push_back(weight->name());
+    }
+  }
+  if (names.empty()) return;
+  const std::string more = names.size() > 1 ? strformat(" and {} more", names.size() - 1) : "";
+  result.notes.push_back(
+      strformat("the content differs in initializer {}{}, with no effect that could be shown",
+                quote(names.front()), more));
 }
 
 // The model with the interface that the options ask for.
@@ -110,6 +129,7 @@ VerifyResult verify(const Model& first, const Model& second, const VerifyOptions
   unpinned.generation.sizes = {};
   try {
     VerifyResult result = Baseline(std::move(pinned), unpinned).compare_results(second);
+    if (result.is_same) note_changed_weights(first.graph(), second.graph(), result);
     return with_interfaces(std::move(result), std::move(interfaces));
   } catch (const UnavailableError&) {
     throw;

@@ -130,3 +130,11 @@ def test_the_manual_lists_every_rule(onnxkit):
         r"^\| `([a-z-]+)` \|", (REPOSITORY / "docs/rules.md").read_text(), re.MULTILINE
     )
     assert sorted(rows) == sorted(rule["name"] for rule in rules)
+
+
+def test_no_rounding_changes_in_front_of_a_quantizer(optimizer):
+    text = """g (float[N,2] x) => (uint8[N,2] y) <float[2,2] w = {1, 2, 3, 4}, float c = {0.3}> {
+        m = MatMul(x, w)  a = Mul(m, c)  y, scale, zero = DynamicQuantizeLinear(a) }"""
+    assert optimizer(text).operators == "MatMul Mul DynamicQuantizeLinear"
+    enabled = optimizer.run(parse(text), "--enable", "fold-scalar-scale")
+    assert enabled.operators == "MatMul DynamicQuantizeLinear"

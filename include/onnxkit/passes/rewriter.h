@@ -30,6 +30,9 @@ struct Rule {
   /// Matches everything first, then edits through the rewriter, and returns whether it replaced
   /// anything. A ShapeError counts as no match. Together, rules must not undo each other.
   std::function<bool(const Node&, Rewriter&)> apply;
+  /// Whether floats may come out rounded another way. A quantizer would turn that into a whole
+  /// step, so in a model that quantizes activations such a rule is no default.
+  bool rounds = false;
   /// Whether it runs unless told otherwise.
   bool is_default = true;
 };

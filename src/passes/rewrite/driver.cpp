@@ -17,6 +17,16 @@ bool is_standard_control_flow(const Node& node) {
   return node.has_subgraphs() && find_control_flow_rule(node.op()) != nullptr;
 }
 
+bool quantizes_activations(const Model& model) {
+  bool found = false;
+  for_each_node(model, [&](const Node& node) {
+    const std::string_view type = node.op().type();
+    found |= (type.find("Quantize") != std::string_view::npos || type == "QAttention") &&
+             node.input(0) && !node.input(0)->is_initializer();
+  });
+  return found;
+}
+
 // A condition that was learned late also says more of earlier values.
 bool queue_restated_nodes(RewriteState& state) {
   bool has_queued = false;
@@ -33,6 +43,7 @@ bool queue_restated_nodes(RewriteState& state) {
 
 Driver::Driver(std::vector<Rule> rules, const RewriteOptions& options)
     : rules_(std::move(rules)),
+      enabled_(options.enable),
       fold_limit_(options.fold_limit),
       most_rewrites_(options.max_rewrites.value_or(SIZE_MAX)),
       counts_(rules_.size()) {}
@@ -44,6 +55,7 @@ size_t Driver::run(Model& model) {
   if (report_.stopped_early) return 0;
   if (!growth_) {
     growth_.emplace(model, fold_limit_);
+    keeps_rounding_ = quantizes_activations(model);
     size_t nodes = 0;
     for_each_graph(model.graph(), [&](const Graph& graph) { nodes += graph.node_count(); });
     most_rewrites_ = std::min<size_t>(
@@ -136,7 +148,9 @@ bool Driver::try_rule(RewriteState& state, size_t index) {
 const std::vector<size_t>& Driver::rules_for(OpId op) {
   const auto [entry, is_new] = rules_by_op_.try_emplace(op);
   for (size_t i = 0; is_new && i < rules_.size(); ++i) {
-    const std::vector<OpId>& ops = rules_[i].ops;
+    const Rule& rule = rules_[i];
+    if (rule.rounds && keeps_rounding_ && std::ranges::count(enabled_, rule.name) == 0) continue;
+    const std::vector<OpId>& ops = rule.ops;
     if (ops.empty() || std::ranges::count(ops, op) > 0) entry->second.push_back(i);
   }
   return entry->second;

@@ -29,6 +29,8 @@ class Driver {
 
   std::vector<Rule> rules_;
   HashMap<OpId, std::vector<size_t>> rules_by_op_;
+  std::vector<std::string> enabled_;
+  bool keeps_rounding_ = false;
   std::optional<uint64_t> fold_limit_;
   std::optional<Growth> growth_;
   size_t most_rewrites_;

@@ -8,6 +8,9 @@
 
 namespace onnxkit {
 
+inline constexpr bool kRounds = true;
+inline constexpr bool kOnRequest = false;
+
 void add_folding_rules(std::vector<Rule>& rules);
 void add_control_flow_rules(std::vector<Rule>& rules);
 void add_layout_rules(std::vector<Rule>& rules);

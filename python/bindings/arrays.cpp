@@ -4,6 +4,7 @@
 #include <array>
 
 #include "define.h"
+#include "gil.h"
 #include "onnxkit/tensor/elements.h"
 #include "support/strings.h"
 
@@ -84,7 +85,7 @@ DataType dtype_of_ndarray(nb::handle array, const Purpose& purpose) {
 
 std::shared_ptr<const void> keep_alive(nb::handle object) {
   return {object.inc_ref().ptr(), [](PyObject* held) {
-            const nb::gil_scoped_acquire gil;
+            const WithGil gil;
             Py_DECREF(held);
           }};
 }

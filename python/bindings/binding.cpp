@@ -4,6 +4,7 @@
 
 #include "define.h"
 #include "feeds.h"
+#include "gil.h"
 
 namespace onnxkit::python {
 namespace {
@@ -68,7 +69,7 @@ class GuardedBinding {
                     [&](const std::string& name, nb::handle value) { bind_one(name, value); });
     }
     const runtime::Results results = [&] {
-      const nb::gil_scoped_release unlocked;
+      const WithoutGil unlocked;
       return binding_.run(runtime::RunOptions{reuse_outputs, use_graph, synchronize});
     }();
     nb::list outputs;
@@ -78,7 +79,7 @@ class GuardedBinding {
 
   void synchronize() {
     const ExclusiveUse use(is_busy_);
-    const nb::gil_scoped_release unlocked;
+    const WithoutGil unlocked;
     binding_.synchronize();
   }
 
@@ -105,7 +106,7 @@ class GuardedBinding {
   Array copy(nb::handle array, Place place) {
     const ExclusiveUse use(is_busy_);
     const Array source = as_array(array, {.name = "array", .stream = stream_});
-    const nb::gil_scoped_release unlocked;
+    const WithoutGil unlocked;
     return binding_.copy_to(source, place);
   }
 

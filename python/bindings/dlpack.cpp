@@ -5,6 +5,7 @@
 
 #include "arrays.h"
 #include "define.h"
+#include "gil.h"
 #include "onnxkit/runtime/types.h"
 #include "support/strings.h"
 
@@ -36,7 +37,7 @@ nb::object request_capsule(nb::handle object, uintptr_t stream) {
 template <typename Managed>
 std::shared_ptr<Managed> own_managed(Managed* tensor) {
   return {tensor, [](Managed* held) {
-            const nb::gil_scoped_acquire gil;
+            const WithGil gil;
             if (held->deleter) held->deleter(held);
           }};
 }

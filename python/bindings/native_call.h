@@ -2,6 +2,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include "gil.h"
 #include "support/embedding.h"
 
 namespace onnxkit::python {
@@ -16,13 +17,11 @@ class NativeCall {
 
  private:
   static void poll() {
-    const nanobind::gil_scoped_acquire gil;
+    const WithGil gil;
     if (PyErr_CheckSignals() != 0) nanobind::raise_python_error();
   }
   static void* suspend() noexcept { return PyGILState_Check() ? PyEval_SaveThread() : nullptr; }
-  static void resume(void* state) noexcept {
-    PyEval_RestoreThread(static_cast<PyThreadState*>(state));
-  }
+  static void resume(void* state) noexcept { restore_gil(static_cast<PyThreadState*>(state)); }
 
   Embedding embedding_;
 };

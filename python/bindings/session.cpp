@@ -3,6 +3,7 @@
 #include "define.h"
 #include "feeds.h"
 #include "foreign_tensor.h"
+#include "gil.h"
 #include "native_call.h"
 #include "onnxkit/runtime/types.h"
 
@@ -52,7 +53,7 @@ nb::list run_session(const OpenSession& self, nb::handle output_names, nb::handl
   });
   std::vector<Datum> outputs;
   {
-    const nb::gil_scoped_release unlocked;
+    const WithoutGil unlocked;
     outputs = session.run(feeds, names);
   }
   nb::list results;

@@ -232,3 +232,19 @@ def test_nested_types_and_those_without_a_counterpart():
     for convert in (runtime.dlpack_type, runtime.torch_type):
         with pytest.raises(TypeError, match="has no type for"):
             convert(DataType.STRING)
+
+
+def test_a_daemon_thread_can_be_running_at_exit():
+    script = f"""
+import threading
+from onnxkit import runtime
+binding = runtime.Binding(runtime.Session({str(ENCODER)!r}, threads=1))
+binding.run(runtime.generate_inputs({str(ENCODER)!r}))
+started = threading.Event()
+def work():
+    while binding.run():
+        started.set()
+threading.Thread(target=work, daemon=True).start()
+print(started.wait())
+"""
+    assert in_new_process(script) == "True"

@@ -68,8 +68,8 @@ TEST(Binding, KeepsFewOfTheBuffersThatComeBack) {
   Binding binding(session_of(kNegate));
   binding.bind("x", floats({1}));
   std::vector<Results> held;
-  std::vector<std::weak_ptr<const void>> watched;
-  for (int i = 0; i < 30; ++i) watched.push_back(held.emplace_back(binding.run()).array().owner());
+  std::vector<std::weak_ptr<const void>> watched(30);
+  for (auto& owner : watched) owner = held.emplace_back(binding.run()).array().owner();
   held.clear();
   EXPECT_EQ(std::ranges::count(watched, false, &std::weak_ptr<const void>::expired), 4);
 }

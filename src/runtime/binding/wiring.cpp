@@ -9,13 +9,14 @@
 namespace onnxkit::runtime {
 namespace {
 
-const Type& without_optional(const Type& type) {
-  return type.kind() == TypeKind::kOptional && type.element() ? *type.element() : type;
+const Type* content_type(const Port& port) {
+  const Type* type = port.type.get();
+  return type->kind() == TypeKind::kOptional && type->element() ? type->element() : type;
 }
 
 bool can_feed(const Port& output, const Port& input) {
   if (output.type->kind() == TypeKind::kUnknown) return true;
-  if (!(without_optional(*output.type) == without_optional(*input.type))) return false;
+  if (*content_type(output) != *content_type(input)) return false;
   return !output.shape || !input.shape ||
          std::ranges::equal(
              output.shape->dims(), input.shape->dims(),

@@ -209,9 +209,14 @@ class SizeSearch {
     for (size_t i = 0; i < related.size(); ++i) {
       set_to(related[i]);
       for (size_t j = 0; j < i; ++j) {
-        set_to(related[i] + related[j]);
-        set_to(std::abs(related[i] - related[j]));
-        set_to(related[i] * related[j]);
+        const int64_t a = related[i];
+        const int64_t b = related[j];
+        for (const int64_t value : {a + b, std::abs(a - b), a * b}) {
+          // A size does not follow from itself.
+          for_each_size([&](const OpenSize& size) {
+            return value > 1 && now(size) != a && now(size) != b ? value : now(size);
+          });
+        }
       }
     }
     for (int64_t step = 2; step <= 16; ++step) round_up(step);

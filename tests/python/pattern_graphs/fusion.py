@@ -146,6 +146,7 @@ def pad_and_pool(g):
     else:
         op_type, fill, options = "MaxPool", g.pick([0, -math.inf, -1]), {}
         x = g.op(g.pick(["Relu", "Abs", "Sigmoid", "Tanh"]), x)
+        g.takes_special_values = False  # Whether MaxPool keeps a NaN depends on where it lies.
     if g.opset >= 10:
         options["ceil_mode"] = g.usually(0, 1)
     x = padded_image(g, x, fill)

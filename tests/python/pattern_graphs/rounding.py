@@ -92,6 +92,9 @@ class Judge:
             self.sample.model.graph.output, results, expected, strict=True
         ):
             where = f"{output.name}, with inputs of { ({k: v.shape for k, v in feed.items()}) }"
+            if got.shape != want.shape and self.noise_moves_shape(output.name, feed, want.shape):
+                self.excused += 1
+                continue
             assert (got.dtype, got.shape) == (want.dtype, want.shape), (
                 f"{got.shape} for {want.shape} in {where}"
             )
@@ -102,6 +105,10 @@ class Judge:
                     self.assert_close(output.name, feed, got, want)
                 except AssertionError as error:
                     raise AssertionError(f"{where}{error}") from None
+
+    def noise_moves_shape(self, name, feed, shape):
+        """As after a NonZero of a comparison that is a tie."""
+        return any(session.run([name], feed)[0].shape != shape for session in self.noisy_sessions)
 
     def assert_close(self, name, feed, got, want):
         if want.dtype.kind == "f" and np.allclose(got, want, 1e-5, 1e-6, equal_nan=True):

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <charconv>
 
+#include "runtime/binding/legality.h"
 #include "support/strings.h"
 
 namespace onnxkit::runtime {
@@ -113,7 +114,7 @@ void refuse_hidden_options(const ProviderOptions& options) {
 
 }  // namespace
 
-void add_providers(const SessionOptions& options, OrtSessionOptions& target,
+void add_providers(const Model& model, const SessionOptions& options, OrtSessionOptions& target,
                    Session::State& state) {
   for (const Provider& provider : options.providers) {
     const std::string& name = full_provider_name(provider.name);
@@ -132,7 +133,8 @@ void add_providers(const SessionOptions& options, OrtSessionOptions& target,
       if (state.providers.empty()) state.place = Place::cuda(device_id_of(settings));
       state.cuda_stream = options.cuda_stream;
     }
-    if (name == kCudaProvider && options.cuda_graphs) {
+    // With this option ONNX Runtime refuses a model that has control flow.
+    if (name == kCudaProvider && options.cuda_graphs && is_replayable(model)) {
       settings["enable_cuda_graph"] = "1";
       state.cuda_graphs = true;
     }

@@ -67,7 +67,7 @@ std::shared_ptr<const Session::State> make_state(const Model& model,
                                                  const SessionOptions& options) {
   auto state = std::make_shared<Session::State>();
   const Owned<OrtSessionOptions> ort_options = to_ort_options(options);
-  add_providers(options, *ort_options, *state);
+  add_providers(model, options, *ort_options, *state);
   state->session = create_ort_session(model, *ort_options);
   state->encoded_structure = encode_structure(model);
 
@@ -121,16 +121,10 @@ std::vector<const Datum*> checked_inputs(const Session::State& state, const Feed
   return given;
 }
 
-bool holds_memory(const Datum& datum, const void* data) {
-  return datum.array.data() == data || std::ranges::any_of(datum.items, [&](const Datum& item) {
-           return holds_memory(item, data);
-         });
-}
-
 // The runtime may hand back an input as it is, or one value for several outputs.
 bool shares_memory(const Datum& result, const Feeds& inputs, std::span<const Datum> earlier) {
   if (result.kind != Datum::Kind::kTensor || result.array.byte_size() == 0) return false;
-  const auto holds = [&](const Datum& other) { return holds_memory(other, result.array.data()); };
+  const auto holds = [&](const Datum& other) { return overlap(other, result.array); };
   return std::ranges::any_of(inputs, holds, &Feeds::value_type::second) ||
          std::ranges::any_of(earlier, holds);
 }

@@ -28,8 +28,9 @@ struct Session::State {
 
   std::vector<std::string> providers;
   Place place;
-  /// As in SessionOptions. With `cuda_graphs`, a run captures one unless its `gpu_graph_id` is -1.
   void* cuda_stream = nullptr;
+  /// Whether they were asked for and the model allows them. A run then captures one unless its
+  /// `gpu_graph_id` is -1.
   bool cuda_graphs = false;
 
   /// What Session::run() runs with.

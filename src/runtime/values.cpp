@@ -177,4 +177,15 @@ Datum from_ort_value(Owned<OrtValue> value) {
   return Datum::map(std::move(lists.at(0).array), std::move(lists.at(1).array));
 }
 
+bool overlap(const Datum& datum, const Array& array) noexcept {
+  for (const Datum& item : datum.items) {
+    if (overlap(item, array)) return true;
+  }
+  const auto first = reinterpret_cast<uintptr_t>(datum.array.data());
+  const auto second = reinterpret_cast<uintptr_t>(array.data());
+  return datum.array.place() == array.place() &&
+         std::max(first, second) <
+             std::min(first + datum.array.byte_size(), second + array.byte_size());
+}
+
 }  // namespace onnxkit::runtime

@@ -24,4 +24,7 @@ Owned<OrtValue> to_ort_value(const Datum& datum, const Type& type);
 /// Null is an empty optional.
 Datum from_ort_value(Owned<OrtValue> value);
 
+/// Whether any tensor in the datum has a byte in common with the array.
+bool overlap(const Datum& datum, const Array& array) noexcept;
+
 }  // namespace onnxkit::runtime

@@ -31,6 +31,44 @@ TEST(Binding, FollowsInputsThatMove) {
   }
 }
 
+TEST(Binding, RereadsAnInputThatHasMoved) {
+  Binding binding(session_of(kNegate));
+  binding.run({{"x", floats({0})}});
+  const Array x = floats({0});
+  binding.bind("x", x);
+  Results held;  // So that two sets of buffers take turns.
+  for (const float value : {1.F, 2.F, 3.F, 4.F, 5.F}) {
+    x.values<float>()[0] = value;
+    held = binding.run();
+    EXPECT_THAT(content(held.array()), ElementsAre(-value));
+  }
+}
+
+TEST(Binding, RefusesSharedStateThatIsAlsoInASequence) {
+  Binding binding(session_of(R"(g (float[1] sum, seq(float[]) list) => (float[1] next, int64 n) {
+      next = Neg(sum) n = SequenceLength(list) })"),
+                  sharing("sum", "next"));
+  const Array sum = floats({1});
+  EXPECT_THAT(refusal([&] { binding.run({{"sum", sum}, {"list", Datum::sequence({sum})}}); }),
+              HasSubstr("also 'list'"));
+}
+
+TEST(Binding, KeepsTypesThatTheRuntimeNumbersDifferently) {
+  for (const DataType dtype : {DataType::kInt2, DataType::kUint2, DataType::kFloat8E8M0}) {
+    const std::string type = std::string(to_string(dtype)) + "[4]";
+    const std::string to = std::to_string(static_cast<int>(dtype));
+    Binding binding(session_of("g (" + type + " x, float[4] a) => (float[4] y, " + type +
+                                   " b) { y = Cast <to = 1> (x) b = Cast <to = " + to + "> (a) }",
+                               {}, 25));
+    const Array x = Array::allocate(dtype, {4});
+    std::ranges::fill(x.bytes(), std::byte{0});
+    const Results first = binding.run({{"x", x}, {"a", filled({4}, 1)}});
+    EXPECT_EQ(first.array("b").dtype(), dtype);
+    EXPECT_THAT(content(binding.run({{"x", first["b"]}}).array()), ElementsAre(1, 1, 1, 1));
+    EXPECT_EQ(binding.statistics().runtime_allocations, 0);
+  }
+}
+
 TEST(Binding, KeepsAnInputAliveUntilItIsReplaced) {
   Binding binding(session_of(kNegate));
   std::weak_ptr<const void> watched;

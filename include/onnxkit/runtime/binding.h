@@ -97,8 +97,10 @@ class Binding {
   const std::vector<std::string>& output_names() const noexcept;
 
   /// An input is read at each run, from the memory that it is in, which is kept alive until it is
-  /// bound again. For state, this sets the value that the next run starts from; shared state is
-  /// then written to. Throws ArgumentError, and changes nothing, for a wrong name, type or shape.
+  /// bound again. Strings, and an input of at most 1 KiB whose address has changed, are copied from
+  /// there at each run. For state, this sets the value that the next run starts from; shared state
+  /// is then written to. Throws ArgumentError, and changes nothing, for a wrong name, type or
+  /// shape.
   void bind(std::string_view name, const Array& array);
   void bind(std::string_view name, const Datum& datum);
   /// By position in Session::inputs().

@@ -37,13 +37,6 @@ std::vector<Owned<OrtValue>> bound_outputs(const OrtIoBinding& io, size_t expect
 
 }  // namespace
 
-bool overlap(const Array& a, const Array& b) noexcept {
-  const auto first = reinterpret_cast<uintptr_t>(a.data());
-  const auto second = reinterpret_cast<uintptr_t>(b.data());
-  return a.place() == b.place() &&
-         std::max(first, second) < std::min(first + a.byte_size(), second + b.byte_size());
-}
-
 Frame::Frame(BindingContext& context, Place place)
     : context_(&context),
       place_(place),
@@ -65,14 +58,9 @@ bool Frame::is_held() const noexcept {
 }
 
 bool Frame::can_overwrite(std::span<const Datum> inputs) const noexcept {
-  const auto reads = [](const auto& self, const Datum& input, const Array& buffer) -> bool {
-    return overlap(input.array, buffer) || std::ranges::any_of(input.items, [&](const Datum& item) {
-             return self(self, item, buffer);
-           });
-  };
   for (size_t i = 0; i < fetches_.size(); ++i) {
     for (const Datum& input : inputs) {
-      if (fetches_[i].capacity && reads(reads, input, results_->values[i].array)) return false;
+      if (fetches_[i].capacity && overlap(input, results_->values[i].array)) return false;
     }
   }
   return is_shaped_;

@@ -74,7 +74,4 @@ class Frame {
   bool leaves_outputs_ = false;
 };
 
-/// Whether two arrays have a byte in common.
-bool overlap(const Array& a, const Array& b) noexcept;
-
 }  // namespace onnxkit::runtime

@@ -132,7 +132,7 @@ void Runner::check_inputs() const {
 void Runner::check_state_is_apart() const {
   for (const Wiring::Link& link : wiring().shared) {
     for (size_t i = 0; i < inputs_.size(); ++i) {
-      if (i == link.input || !overlap(inputs_[link.input].array, inputs_[i].array)) continue;
+      if (i == link.input || !overlap(inputs_[i], inputs_[link.input].array)) continue;
       throw ArgumentError(strformat("input {} is updated in place, but its memory is also {}'s",
                                     quote(input_port(link.input).name), quote(input_port(i).name)));
     }

@@ -43,10 +43,9 @@ class GuardedBinding {
   GuardedBinding(const OpenSession& open, const runtime::BindingOptions& options)
       : binding_(open.session, options),
         stream_(open.stream),
-        is_shared_(open.session.inputs().size()) {
+        inputs_(open.session.inputs().size()) {
     for (const runtime::StateLink& link : options.state) {
-      is_shared_[open.session.input_index(link.input)] =
-          link.mode == runtime::StateLink::Mode::kShare;
+      inputs_[open.session.input_index(link.input)].state = link.mode;
     }
   }
 
@@ -59,14 +58,21 @@ class GuardedBinding {
 
   void unbind(nb::handle name) {
     const ExclusiveUse use(is_busy_);
-    binding_.unbind(as_text(name));
+    const std::string text = as_text(name);
+    binding_.unbind(text);
+    inputs_[binding_.session().input_index(text)].copied.reset();
   }
 
   nb::list run(nb::handle inputs, bool reuse_outputs, bool use_graph, bool synchronize) {
     const ExclusiveUse use(is_busy_);
+    for (Input& input : inputs_) input.is_fresh = false;
     if (!inputs.is_none()) {
       for_each_feed(inputs,
                     [&](const std::string& name, nb::handle value) { bind_one(name, value); });
+    }
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      if (!inputs_[i].copied.is_valid() || inputs_[i].is_fresh) continue;
+      bind_one(binding_.session().inputs()[i].name, nb::object(inputs_[i].copied));
     }
     const runtime::Results results = [&] {
       const WithoutGil unlocked;
@@ -96,11 +102,25 @@ class GuardedBinding {
   }
 
  private:
+  struct Input {
+    std::optional<runtime::StateLink::Mode> state;
+    // The caller's value, if what is bound is a copy. Each run converts it again.
+    nb::object copied;
+    bool is_fresh = false;
+  };
+
   void bind_one(const std::string& name, nb::handle value) {
     const runtime::Session& session = binding_.session();
     const size_t index = session.input_index(name);
-    binding_.bind(index, as_datum(value, session.inputs()[index].type.get(),
-                                  {name, is_shared_[index], stream_}));
+    Input& input = inputs_[index];
+    const bool is_shared = input.state == runtime::StateLink::Mode::kShare;
+    const Datum datum =
+        as_datum(value, session.inputs()[index].type.get(), {name, is_shared, stream_});
+    binding_.bind(index, datum);
+    // Strings and containers have no width, and narrower types are packed.
+    const bool is_copy = bit_width(datum.array.dtype()) < 8;
+    input.copied = is_copy && !input.state && !value.is_none() ? nb::borrow(value) : nb::object();
+    input.is_fresh = true;
   }
 
   Array copy(nb::handle array, Place place) {
@@ -112,7 +132,7 @@ class GuardedBinding {
 
   runtime::Binding binding_;
   uintptr_t stream_;
-  std::vector<bool> is_shared_;
+  std::vector<Input> inputs_;
   bool is_busy_ = false;
 };
 

@@ -32,6 +32,32 @@ def test_an_input_is_shared_and_lives_until_it_is_replaced(wrap):
     assert alive() is None
 
 
+@pytest.mark.parametrize(
+    ("text", "value", "item"),
+    [
+        ("(string[1] x) => (float[1] y) { y = Cast<to = 1>(x) }", np.array(["1"]), "5"),
+        (
+            "(int4[1] x) => (float[1] y) { y = Cast<to = 1>(x) }",
+            np.ones(1, DataType.INT4.numpy()),
+            5,
+        ),
+        (
+            "(seq(float[]) x) => (float[1] y) { y = ConcatFromSequence<axis = 0>(x) }",
+            [floats(1)],
+            floats(5),
+        ),
+    ],
+)
+def test_an_input_that_is_copied_is_read_at_each_run_too(text, value, item):
+    binding, x = binding_of(text), value.copy()
+    assert binding.run({"x": x})[0].tolist() == [1]
+    x[0] = item
+    assert binding.run()[0].tolist() == [5]
+    binding.unbind("x")
+    with pytest.raises(ValueError, match="is missing"):
+        binding.run()
+
+
 @pytest.mark.parametrize("unbind", [False, True])
 def test_an_input_is_let_go(unbind):
     binding, x = binding_of(NEGATE), floats(1, 2)

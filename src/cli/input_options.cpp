@@ -36,12 +36,17 @@ void InputArguments::declare(Arguments& arguments, bool with_sizes) {
   if (with_sizes) declare_pins(arguments, options_.sizes);
 }
 
+std::vector<runtime::InputFile> InputArguments::files(const Model& model) const {
+  std::vector<runtime::InputFile> parsed;
+  parsed.reserve(files_.size());
+  for (const std::string& text : files_) parsed.push_back(parse_input_file(text, model));
+  return parsed;
+}
+
 Feeds InputArguments::load(const Model& model) const {
-  std::vector<runtime::InputFile> files;
-  for (const std::string& text : files_) {
-    add_mapped_input(files.emplace_back(parse_input_file(text, model)).path);
-  }
-  return runtime::load_inputs(model, files);
+  const std::vector<runtime::InputFile> given = files(model);
+  for (const runtime::InputFile& file : given) add_mapped_input(file.path);
+  return runtime::load_inputs(model, given);
 }
 
 Feeds InputArguments::complete(const Model& model, std::vector<std::string>* generated) const {

@@ -15,6 +15,7 @@ class InputArguments {
   void declare(Arguments& arguments, bool with_sizes = true);
 
   bool has_files() const noexcept { return !files_.empty(); }
+  std::vector<runtime::InputFile> files(const Model& model) const;
   runtime::InputOptions& options() noexcept { return options_; }
 
   /// What the files hold.

@@ -66,6 +66,15 @@ Model& ModelInput::load() {
   return *model_;
 }
 
+ModelInput ModelInput::load_other(const std::filesystem::path& path) const {
+  require(path, "OTHER");
+  ModelInput other;
+  other.file_.path = path;
+  other.options_ = options_;
+  other.load();
+  return other;
+}
+
 void ModelOutput::declare(Arguments& arguments) {
   arguments.section("WRITING");
   arguments.path("OUT", path_, "The model to write, which may be IN");

@@ -20,6 +20,9 @@ class ModelInput {
 
   /// The model lives as long as this object.
   Model& load();
+  /// Loads another model with the same options and checks.
+  ModelInput load_other(const std::filesystem::path& path) const;
+  Model& model() const noexcept { return *model_; }
   const report::LoadedFile& file() const noexcept { return file_; }
 
  private:

@@ -91,6 +91,8 @@ DeferInterrupts::DeferInterrupts() noexcept { deferring = true; }
 
 DeferInterrupts::~DeferInterrupts() { deferring = false; }
 
+bool DeferInterrupts::has_come() noexcept { return interrupted; }
+
 void DeferInterrupts::check() {
   if (interrupted) throw Interrupted("interrupted; no file was changed");
 }

@@ -28,6 +28,7 @@ class DeferInterrupts {
   DeferInterrupts(const DeferInterrupts&) = delete;
   DeferInterrupts& operator=(const DeferInterrupts&) = delete;
 
+  static bool has_come() noexcept;
   /// Throws Interrupted if one has come.
   static void check();
 };

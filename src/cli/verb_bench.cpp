@@ -3,12 +3,10 @@
 
 #include "cli/input_options.h"
 #include "cli/model_files.h"
-#include "cli/process.h"
 #include "cli/progress_bar.h"
 #include "cli/session_options.h"
 #include "cli/verb.h"
-#include "onnxkit/format/io.h"
-#include "onnxkit/runtime/binding.h"
+#include "onnxkit/runtime/benchmark.h"
 #include "report/run_report.h"
 #include "support/strings.h"
 
@@ -44,18 +42,19 @@ class Bench final : public Verb {
     if (timing_.runs && seconds_) throw UsageError("give --runs or --seconds, not both");
     timing_.seconds = seconds_.value_or(timing_.seconds);
     const Model& model = input_.load();
+    std::optional<ModelInput> other;
+    if (!other_.empty()) other = input_.load_other(other_);
     runtime::library();
     std::vector<std::string> generated;
     const Feeds feeds = inputs_.complete(model, &generated);
 
     std::vector<report::LoadedFile> files = {input_.file()};
-    if (!other_.empty()) options_.config["session.force_spinning_stop"] = "1";
+    if (other) options_.config["session.force_spinning_stop"] = "1";
     std::vector<runtime::Session> sessions = {open_session(model, files.front().path, options_)};
-    if (!other_.empty()) {
-      add_mapped_input(other_);
-      sessions.push_back(open_session(*load(other_, input_.options()), other_, options_));
-      files.push_back({other_, std::filesystem::file_size(other_)});
-      require_same_inputs(sessions.back(), feeds);
+    if (other) {
+      sessions.push_back(open_session(other->model(), other_, options_));
+      files.push_back(other->file());
+      try_other(sessions, feeds, generated);
     }
 
     std::vector<runtime::Timings> timings;
@@ -72,14 +71,20 @@ class Bench final : public Verb {
     return Status::kDone;
   }
 
-  void require_same_inputs(const runtime::Session& other, const Feeds& feeds) const {
-    try {
-      runtime::Binding binding(other);
-      for (const auto& [name, datum] : feeds) binding.bind(name, datum);
-    } catch (const ArgumentError& error) {
-      throw ArgumentError(
-          strformat("{} does not take the same inputs: {}", quote(other_.native()), error.what()));
-    }
+  // A failure while they are timed would not say which model it is in.
+  void try_other(const std::vector<runtime::Session>& sessions, const Feeds& feeds,
+                 const std::vector<std::string>& generated) const {
+    explain_failure(generated, [&] {
+      sessions.front().run(feeds);
+      try {
+        sessions.back().run(feeds);
+      } catch (const ArgumentError& error) {
+        throw ArgumentError(strformat("{} does not take the same inputs: {}",
+                                      quote(other_.native()), error.what()));
+      } catch (const runtime::RuntimeError& error) {
+        throw runtime::RuntimeError(strformat("in {}, {}", quote(other_.native()), error.what()));
+      }
+    });
   }
 
   ModelInput input_;

@@ -6,9 +6,22 @@
 #include "cli/session_options.h"
 #include "cli/verb.h"
 #include "report/run_report.h"
+#include "support/strings.h"
 
 namespace onnxkit::cli {
 namespace {
+
+// By name, since the target need not exist yet.
+void refuse_to_replace(const std::filesystem::path& target, std::string_view option,
+                       const std::filesystem::path& other, std::string_view content) {
+  const auto resolved = [](const std::filesystem::path& path) {
+    std::error_code unknown;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, unknown), unknown);
+  };
+  if (target.empty() || other.empty()) return;
+  if (const auto name = resolved(target); name.empty() || name != resolved(other)) return;
+  throw UsageError(strformat("{} would replace {} in {}", option, content, quote(other.native())));
+}
 
 class Run final : public Verb {
   void declare(Arguments& arguments) override {
@@ -24,7 +37,7 @@ class Run final : public Verb {
   Status run(const Console& console) override {
     const Model& model = input_.load();
     runtime::library();
-    if (!outputs_path_.empty()) check_arrays_path(outputs_path_, model.graph().outputs().size());
+    check_targets(model);
     std::vector<std::string> generated;
     const Feeds feeds = inputs_.complete(model, &generated);
     // Before the run, since they are most wanted when it fails.
@@ -55,6 +68,16 @@ class Run final : public Verb {
     return Status::kDone;
   }
 
+  void check_targets(const Model& model) const {
+    if (!outputs_path_.empty()) check_arrays_path(outputs_path_, model.graph().outputs().size());
+    refuse_to_replace(inputs_path_, "--save-inputs", input_.file().path, "the model");
+    refuse_to_replace(outputs_path_, "--outputs", input_.file().path, "the model");
+    refuse_to_replace(outputs_path_, "--outputs", inputs_path_, "the saved inputs");
+    for (const runtime::InputFile& file : inputs_.files(model)) {
+      refuse_to_replace(outputs_path_, "--outputs", file.path, "the inputs");
+    }
+  }
+
   void save_inputs(const Model& model, const Feeds& feeds) const {
     if (inputs_path_.empty()) return;
     std::vector<NamedDatum> inputs;
@@ -63,11 +86,17 @@ class Run final : public Verb {
       if (fed != feeds.end()) inputs.push_back({fed->first, fed->second});
     }
     save(inputs, inputs_path_);
+    if (DeferInterrupts::has_come()) throw Interrupted("interrupted");
   }
 
   static void save(const std::vector<NamedDatum>& arrays, const std::filesystem::path& path) {
     const DeferInterrupts defer;
-    save_arrays(arrays, path);
+    try {
+      save_arrays(arrays, path, DeferInterrupts::check);
+    } catch (const Error&) {
+      if (!DeferInterrupts::has_come()) throw;
+      throw Interrupted(strformat("interrupted; {} was not changed", quote(path.native())));
+    }
   }
 
   ModelInput input_;

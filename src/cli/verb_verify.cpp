@@ -1,8 +1,6 @@
 #include "cli/model_files.h"
-#include "cli/process.h"
 #include "cli/verb.h"
 #include "cli/verify_options.h"
-#include "onnxkit/format/io.h"
 #include "report/verify_report.h"
 
 namespace onnxkit::cli {
@@ -18,13 +16,10 @@ class Verify final : public Verb {
 
   Status run(const Console& console) override {
     const Model& first = first_.load();
-    require(other_, "OTHER");
-    add_mapped_input(other_);
-    second_ = load(other_, first_.options());
-    const Model& second = *second_;
-    const report::VerifyReport summary{first_.file(),
-                                       {other_, std::filesystem::file_size(other_)},
-                                       runtime::verify(first, second, verification_.load(first))};
+    second_ = first_.load_other(other_);
+    const report::VerifyReport summary{
+        first_.file(), second_.file(),
+        runtime::verify(first, second_.model(), verification_.load(first))};
     console.answer(summary);
     warn_if_nothing_compared(summary.result);
     return summary.result.is_same ? Status::kDone : Status::kNo;
@@ -32,7 +27,7 @@ class Verify final : public Verb {
 
   ModelInput first_;
   std::filesystem::path other_;
-  Ref<Model> second_;
+  ModelInput second_;
   VerifyArguments verification_;
 };
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from program import EXAMPLE, TIMEOUT_SECONDS
+from running import write_model
 from samples import save_hollow, snapshot
 
 needs_linux = pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="needs /proc")
@@ -133,6 +134,16 @@ class TestDuringASave:
             process.send_signal(number)
             assert process.wait(TIMEOUT_SECONDS) == 2
             assert process.stderr.read() == "onnxkit: error: interrupted; no file was changed\n"
+
+    @pytest.mark.parametrize("name", ["y.npy", "y.pb"])
+    def test_an_interrupt_stops_run(self, onnxkit, tmp_path, folder, name):
+        graph = "() => (float[k] y) <int64[1] n = {100000000}> { y = ConstantOfShape(n) }"
+        model = write_model(tmp_path / "large.onnx", graph)
+        with started([onnxkit.path, "run", model, "--outputs", folder / name]) as process:
+            wait_until(lambda: has_open(process, folder), process)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(TIMEOUT_SECONDS) == 2
+            assert f"{name}' was not changed" in process.stderr.read()
 
     def test_data_that_is_cut_short(self, saving, tmp_path):
         with saving() as process:

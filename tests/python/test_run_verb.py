@@ -111,6 +111,42 @@ def test_a_failed_run_keeps_its_inputs_and_says_that_they_were_made_up(onnxkit, 
     assert sorted(path.name for path in tmp_path.glob("*.npy")) == ["i.npy"]
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--inputs both.npz --outputs ./both.npz",
+        "--inputs x=both.npz --outputs both.npz",
+        "--save-inputs new.npz --outputs ./new.npz",
+    ],
+)
+def test_outputs_replace_no_inputs(onnxkit, model, options, tmp_path):
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert "would replace" in onnxkit("run", model, *options.split(), cwd=tmp_path, status=2).stderr
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize("verb", ["bench", "verify"])
+def test_a_truncated_second_model_is_refused(onnxkit, model, verb, tmp_path):
+    proto = onnx.load(model)
+    del proto.opset_import[:]
+    onnx.save(proto, tmp_path / "cut.onnx")
+    message = onnxkit(verb, model, tmp_path / "cut.onnx", status=2).stderr
+    assert "cut.onnx" in message and "truncated" in message
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "(float[n,2] x) => (float[n,2] d) { d = Neg(x) }",
+        "(float[n,2] x, float[n,2] y, float z) => (float[n,2] d) { d = Sum(x, y, z) }",
+        "(float[n,2] x, float[n,2] y) => (float[7] d) <int64[1] s = {7}> { d = Reshape(x, s) }",
+    ],
+)
+def test_bench_names_the_second_model_when_it_fails(onnxkit, model, other, tmp_path):
+    path = write_model(tmp_path / "other.onnx", other)
+    assert "other.onnx" in onnxkit("bench", model, path, status=2).stderr
+
+
 def test_two_outputs_need_an_npz(onnxkit, model, tmp_path):
     assert "use .npz" in onnxkit("run", model, "--outputs", tmp_path / "y.npy", status=2).stderr
 

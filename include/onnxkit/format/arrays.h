@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -21,8 +22,9 @@ struct NamedDatum {
 std::vector<NamedDatum> load_arrays(const std::filesystem::path& path);
 
 /// Replaces the file atomically. A .npy or .pb file takes exactly one. Throws FormatError for what
-/// the format cannot hold.
-void save_arrays(const std::vector<NamedDatum>& arrays, const std::filesystem::path& path);
+/// the format cannot hold. `checkpoint` is called every few MiB, and may throw to stop the save.
+void save_arrays(const std::vector<NamedDatum>& arrays, const std::filesystem::path& path,
+                 const std::function<void()>& checkpoint = {});
 
 /// Throws FormatError unless a file of this name can hold that many, to tell before any long work.
 void check_arrays_path(const std::filesystem::path& path, size_t count);

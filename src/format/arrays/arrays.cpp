@@ -1,5 +1,7 @@
 #include "onnxkit/format/arrays.h"
 
+#include <algorithm>
+
 #include "format/arrays/messages.h"
 #include "format/arrays/npy.h"
 #include "format/arrays/npz.h"
@@ -24,6 +26,26 @@ void write_npy(const Datum& datum, Sink& sink) {
   sink.write(parts.elements.bytes);
 }
 
+class CheckpointSink final : public Sink {
+ public:
+  CheckpointSink(Sink& target, const std::function<void()>& checkpoint)
+      : target_(target), checkpoint_(checkpoint) {}
+
+  void write(Bytes bytes) override {
+    constexpr size_t kPieceBytes = size_t{8} << 20;
+    while (!bytes.empty()) {
+      const Bytes piece = bytes.first(std::min(bytes.size(), kPieceBytes));
+      target_.write(piece);
+      bytes = bytes.subspan(piece.size());
+      if (checkpoint_) checkpoint_();
+    }
+  }
+
+ private:
+  Sink& target_;
+  const std::function<void()>& checkpoint_;
+};
+
 }  // namespace
 
 std::vector<NamedDatum> load_arrays(const std::filesystem::path& path) {
@@ -47,18 +69,18 @@ void check_arrays_path(const std::filesystem::path& path, size_t count) {
       strformat("{} can hold one array, and not {}; use .npz", quote(path.native()), count));
 }
 
-void save_arrays(const std::vector<NamedDatum>& arrays, const std::filesystem::path& path) {
+void save_arrays(const std::vector<NamedDatum>& arrays, const std::filesystem::path& path,
+                 const std::function<void()>& checkpoint) {
   check_arrays_path(path, arrays.size());
-  if (path.extension() == ".pb") {
-    save_message(arrays.front(), path);
-    return;
-  }
   StagedFile file(path);
+  CheckpointSink sink(file.sink(), checkpoint);
   try {
     if (path.extension() == ".npz") {
-      arrays::write_npz(arrays, file.sink());
+      arrays::write_npz(arrays, sink);
+    } else if (path.extension() == ".npy") {
+      write_npy(arrays.front().datum, sink);
     } else {
-      write_npy(arrays.front().datum, file.sink());
+      write_message(arrays.front(), sink);
     }
   } catch (const Error&) {
     rethrow_with_context("cannot write " + quote(path.native()));

@@ -152,26 +152,26 @@ NamedDatum load_message(const std::filesystem::path& path, const Type* type) {
   }
 }
 
-void save_message(const NamedDatum& value, const std::filesystem::path& path) {
-  const auto save_container = [&](auto data) {
+void write_message(const NamedDatum& value, Sink& sink) {
+  const auto write_container = [&](auto data) {
     data.name = value.name;
-    encode_to_file(data, path);
+    encode(data, sink);
   };
   switch (value.datum.kind) {
     case Datum::Kind::kTensor: {
       const Ref<Tensor> tensor = value.datum.array.to_tensor();
       if (!value.name.empty()) tensor->set_name(value.name);
-      encode_to_file(*tensor, path);
+      encode(*tensor, sink);
       break;
     }
     case Datum::Kind::kSequence:
-      save_container(sequence_message(value.datum, 0));
+      write_container(sequence_message(value.datum, 0));
       break;
     case Datum::Kind::kMap:
-      save_container(map_message(value.datum));
+      write_container(map_message(value.datum));
       break;
     case Datum::Kind::kNone:
-      save_container(OptionalData());
+      write_container(OptionalData());
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "onnxkit/format/arrays.h"
 #include "onnxkit/ir/type.h"
+#include "onnxkit/support/sink.h"
 
 // .pb files: one TensorProto, SequenceProto, MapProto or OptionalProto.
 
@@ -10,7 +11,7 @@ namespace onnxkit {
 /// As the message that holds a value of that type; without a type, as a tensor.
 NamedDatum load_message(const std::filesystem::path& path, const Type* type);
 
-void save_message(const NamedDatum& value, const std::filesystem::path& path);
+void write_message(const NamedDatum& value, Sink& sink);
 
 /// The kinds of message keep their names in different fields. Both are empty for a damaged file.
 struct MessageNames {

@@ -168,6 +168,36 @@ def test_random_outputs_are_not_compared_by_value(onnxkit, write, model):
     assert "only its type and shape were compared" in done.stdout
 
 
+@pytest.mark.parametrize(
+    ("body", "output"),
+    [
+        ("a = Exp(x) b = Neg(a) c = Log(b) y = {}(c)", "float[n,4] y"),
+        ("a = Sub(x, x) b = NonZero(a) y = {}(b)", "int64[2,?] y"),
+    ],
+)
+def test_outputs_without_content_are_no_evidence(onnxkit, write, body, output):
+    signature = f"(float[n,4] x) => ({output})"
+    first, second = (write(op, graph(body.format(op), signature)) for op in ("Abs", "Neg"))
+    done = onnxkit("verify", first, second)
+    assert "NO VALUES WERE COMPARED" in done.stdout and "no output could be" in done.stderr
+    assert "empty or all NaN" in done.stdout
+
+
+def test_a_mask_that_is_ignored_is_found(verify):
+    signature = "(float[n,s] x, int64[n,s] attention_mask) => (float[n,s] y)"
+    masked = graph("m = Cast<to = 1>(attention_mask) y = Mul(x, m)", signature)
+    report = verify(masked, graph("y = Identity(x)", signature), status=1)
+    assert [run["outputs"][0]["agrees"] for run in report["runs"]] == [True, False, True]
+
+
+def test_a_widened_tolerance_is_reported(verify):
+    rounded = graph("a = Cast<to = 10>(x) y = Cast<to = 1>(a)")
+    (note,) = verify(graph("y = Identity(x)"), rounded)["notes"]
+    assert "float16, which the second model uses" in note
+    half = graph("y = Neg(x)", "(float16[n,4] x) => (float16[n,4] y)")
+    assert not verify(half, half)["notes"]
+
+
 def test_what_is_not_random_is_still_compared(verify):
     verify(dropout(0), graph("y = Neg(x)"), status=1)
 

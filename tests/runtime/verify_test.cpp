@@ -38,7 +38,7 @@ TEST(VerifyTolerance, FollowsTheMagnitudeOfTheTensor) {
   EXPECT_TRUE(agree({100, 0}, {100.001F, 1e-4F}));
   EXPECT_FALSE(agree({1e-3F, 0}, {1e-3F, 1e-4F}));
   EXPECT_TRUE(agree({4e6F, 5e5F, 4e4F, 0}, {4e6F, 5e5F, 4e4F, 1}));
-  EXPECT_FALSE(agree({1, 2}, {1.01F, 2}));
+  EXPECT_FALSE(agree({1, 2}, {1.00005F, 2}));
 }
 
 TEST(VerifyTolerance, IsNotWidenedByMasks) {

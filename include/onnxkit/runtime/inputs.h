@@ -21,6 +21,8 @@ struct InputOptions {
   SizePins sizes = {};
   /// Each number gives other sizes for those that are open.
   size_t variant = 0;
+  /// Whether the rows of a mask end in zeros, as for a padded batch, instead of being all ones.
+  bool pad_masks = false;
 };
 
 /// A value for each input that has no default and is not in `given`, which is returned with them.

@@ -36,8 +36,8 @@ struct Comparison {
   double largest_difference = 0;
   /// Unless it agrees: the shapes, or how many elements differ and the worst of them.
   std::string detail;
-  /// False for one that is random, or that rounding errors alone move as far. It counts as agreeing
-  /// if what could be compared does.
+  /// False for one that is random, empty or all NaN, or that rounding errors alone move as far. It
+  /// counts as agreeing if what could be compared does.
   bool by_value = true;
 };
 

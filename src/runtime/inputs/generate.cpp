@@ -86,11 +86,12 @@ size_t find_length_word(std::string_view name) {
 class ValueMaker {
  public:
   ValueMaker(const Plan& plan, const PlannedInput& input, const Demands& demands, uint64_t seed,
-             uint64_t& bytes_left)
+             bool pads_masks, uint64_t& bytes_left)
       : plan_(plan),
         input_(input),
         demands_(demands),
         random_(hash_bytes(to_bytes(input.value->name()), seed)),
+        pads_masks_(pads_masks),
         bytes_left_(bytes_left) {}
 
   Datum make(const Type* type) {
@@ -185,6 +186,16 @@ class ValueMaker {
     return [value](uint64_t /*position*/) { return static_cast<double>(value); };
   }
 
+  // Rows differ in their padding, and each keeps a one.
+  Elements mask(const std::vector<int64_t>& shape) const {
+    if (!pads_masks_ || shape.empty()) return constant(1);
+    const auto length = static_cast<uint64_t>(shape.back());
+    return [length](uint64_t position) {
+      const uint64_t column = position % length;
+      return column > 0 && column + 1 + position / length % 2 >= length ? 0.0 : 1.0;
+    };
+  }
+
   Elements uniform(int64_t least, int64_t most) {
     return [=, this](uint64_t /*position*/) {
       return static_cast<double>(random_.between(least, most));
@@ -220,7 +231,7 @@ class ValueMaker {
   }
 
   Elements elements(DataType dtype, const std::vector<int64_t>& shape, uint64_t count) {
-    if (input_.is_mask() && !input_.mentions("masked")) return constant(1);
+    if (input_.is_mask() && !input_.mentions("masked")) return mask(shape);
     if (dtype == DataType::kBool) return uniform(0, 1);
     if (is_integer(dtype)) return integers(dtype, shape, count);
     if (const auto range = demands_.indices) {
@@ -240,6 +251,7 @@ class ValueMaker {
   const PlannedInput& input_;
   const Demands& demands_;
   Random random_;
+  bool pads_masks_;
   uint64_t& bytes_left_;
 };
 
@@ -261,7 +273,7 @@ Feeds generate_inputs(const Model& model, const InputOptions& options, Feeds giv
   for (size_t i = 0; i < plan.inputs.size(); ++i) {
     const generation::PlannedInput& input = plan.inputs[i];
     if (input.given) continue;
-    generation::ValueMaker maker(plan, input, demands[i], seed, bytes_left);
+    generation::ValueMaker maker(plan, input, demands[i], seed, options.pad_masks, bytes_left);
     given.emplace(input.value->name(), maker.make(input.value->type()));
   }
   return given;

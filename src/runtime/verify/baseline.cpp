@@ -83,6 +83,8 @@ Baseline::Baseline(Ref<Model> model, const VerifyOptions& options)
     InputOptions generation = options.generation;
     generation.seed += i;
     generation.variant += i;
+    // With ones alone, a model that ignores its mask would agree.
+    generation.pad_masks = generation.pad_masks || i % 2 == 1;
     add_trial(*session, generate_inputs(*model_, generation));
   }
   if (trials_.empty()) {
@@ -136,8 +138,26 @@ VerifyResult Baseline::compare_results(const Model& second) {
       outcomes, {}, [](const Outcome& each) { return std::pair(each.differs(), each.excess); });
   result.is_same = !worst->differs();
   failing_trial_ = static_cast<size_t>(worst - outcomes.begin());
+  if (result.is_same) note_wide_tolerance(second, result);
   if (!worst->differing.empty()) locate(second, trials_[failing_trial_], *worst, result);
   return result;
+}
+
+// One weight or cast of 16 bits loosens the test of every output, which nothing else would show.
+void Baseline::note_wide_tolerance(const Model& second, VerifyResult& result) const {
+  const Tolerance tolerance = tolerance_for(second);
+  const auto is_finer = [&](const Value* output) {
+    const DataType dtype = output->dtype();
+    return is_floating_point(dtype) && coarser(dtype, tolerance.precision) != dtype &&
+           bit_width(dtype) >= 16;
+  };
+  if (bit_width(tolerance.precision) > 16 || (tolerance.relative && tolerance.absolute) ||
+      std::ranges::none_of(model_->graph().outputs(), is_finer)) {
+    return;
+  }
+  result.notes.push_back(strformat(
+      "floats were compared with the wide tolerance of {}, which the {} model uses",
+      to_string(tolerance.precision), tolerance.precision == precision_ ? "first" : "second"));
 }
 
 bool Baseline::still_differs(const Model& second) {
@@ -180,7 +200,13 @@ void Baseline::judge(Trial& trial, size_t output, const Datum& got, const Tolera
   Comparison& comparison =
       outcome.run.outputs.emplace_back(to_comparison(value.name(), difference));
   comparison.by_value = extent == Extent::kElements;
-  if (difference.agrees()) return;
+  if (difference.agrees()) {
+    if (!comparison.by_value || has_content(wanted)) return;
+    comparison.by_value = false;
+    outcome.not_compared.push_back(strformat("output {} at {} is empty or all NaN in both models",
+                                             quote(value.name()), trial.sizes));
+    return;
+  }
 
   const auto is_as_far = [&](const std::vector<Datum>& nudged) {
     return explains(wanted, nudged[output], difference, tolerance);

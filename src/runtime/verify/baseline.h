@@ -45,6 +45,7 @@ class Baseline {
 
   void add_trial(const Session& session, Feeds feeds);
   void note_random_outputs();
+  void note_wide_tolerance(const Model& second, VerifyResult& result) const;
   Tolerance tolerance_for(const Model& second) const;
   std::vector<Outcome> run_second(const Model& second, std::span<Trial> trials);
   void judge(Trial& trial, size_t output, const Datum& got, const Tolerance& tolerance,

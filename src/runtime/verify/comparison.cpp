@@ -24,7 +24,7 @@ struct Precision {
 // Coarsest first.
 constexpr Precision kPrecisions[] = {{DataType::kBfloat16, 2e-2, 2e-2},
                                      {DataType::kFloat16, 4e-3, 4e-3},
-                                     {DataType::kFloat, 1e-4, 2e-5},
+                                     {DataType::kFloat, 1e-5, 1e-5},
                                      {DataType::kDouble, 1e-9, 1e-10}};
 
 DataType part_type(DataType dtype) noexcept {
@@ -252,6 +252,22 @@ Difference compare(const Datum& first, const Datum& second, const Tolerance& tol
     total.excess = std::max(total.excess, item.excess);
   }
   return total;
+}
+
+bool has_content(const Datum& datum) {
+  if (datum.kind == Datum::Kind::kMap) return has_content(datum.items.at(1));
+  if (datum.kind != Datum::Kind::kTensor) return std::ranges::any_of(datum.items, has_content);
+  const Array& array = datum.array;
+  if (precision_of(array.dtype()) == std::end(kPrecisions)) {
+    if (!is_floating_point(array.dtype())) return array.element_count() > 0;
+    return std::ranges::any_of(to_doubles(*array.to_tensor()),
+                               [](double x) { return !std::isnan(x); });
+  }
+  const Reals numbers(array);
+  for (uint64_t i = 0; i < numbers.size(); ++i) {
+    if (!std::isnan(numbers[i])) return true;
+  }
+  return false;
 }
 
 Comparison to_comparison(std::string_view name, const Difference& difference) {

@@ -43,6 +43,9 @@ struct Difference {
 Difference compare(const Datum& first, const Datum& second, const Tolerance& tolerance,
                    Extent extent = Extent::kElements);
 
+/// Whether it holds an element that is not NaN. Otherwise its agreeing shows nothing.
+bool has_content(const Datum& datum);
+
 Comparison to_comparison(std::string_view name, const Difference& difference);
 
 }  // namespace onnxkit::runtime::verifying

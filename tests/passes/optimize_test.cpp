@@ -61,7 +61,7 @@ TEST(Optimize, RefusesAnUnknownPassBeforeAnyChange) {
   EXPECT_THAT(
       message_of<ArgumentError>([&] { optimize(*model, {{{"lift-constants", "fix-nmaes"}}, {}}); }),
       EndsWith("'fix-nmaes'; did you mean 'fix-names'?"));
-  EXPECT_THAT(message_of<ArgumentError>([&] { optimize(*model, {.skip = {"inline"}}); }),
+  EXPECT_THAT(message_of<ArgumentError>([&] { optimize(*model, {.skip = {"inline-fun"}}); }),
               EndsWith("'inline-functions'?"));
   EXPECT_EQ(message_of<ArgumentError>([] { make_pass("quantize"); }),
             "there is no pass named 'quantize'");

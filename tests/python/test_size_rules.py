@@ -85,11 +85,10 @@ def test_static_sizes_become_constants(optimizer):
 
 
 def test_equal_sizes_are_computed_once(optimizer):
-    model = """g (float[A,B] x) => (float[A,B] z) {
-        r = Relu(x)  first = Shape(x)  second = Shape(r)
-        ones = ConstantOfShape<value = float[1] {1}>(first)
-        twos = ConstantOfShape<value = float[1] {2}>(second)  z = Sum(r, ones, twos) }"""
-    assert optimizer(model).operators.count("Shape ") - 2 == 1
+    model = f"""g (float[A,B] x) => (int64[1] z) <{INDICES}> {{
+        shape = Shape(x)  a = Gather(shape, i0)  b = Gather(shape, i1)
+        product = Mul(a, b)  twin = Mul(b, a)  z = Add(product, twin) }}"""
+    optimizer.applies("share-sizes", model, "Shape Shape Mul Add")
 
 
 @pytest.mark.parametrize("dims", ["?,?", "A,B"])
@@ -118,3 +117,10 @@ def test_sizes_are_picked_by_one_node(optimizer, opset, operators):
         shape = Shape(x)  b = Gather(shape, one)  list = Unsqueeze(b, i0)  c = Gather(shape, i2)
         z = Concat<axis = 0>(list, c) }}"""
     optimizer.applies("select-sizes", model, operators, opset=opset)
+
+
+def test_a_forbidden_target_stays_computed(optimizer):
+    model = f"""g (float[N,1,0] x) => (float[?,?,?] z) <{INDICES}, int64[2] front = {{-1, 1}}> {{
+        shape = Shape(x)  last = Gather(shape, i2)  target = Concat<axis = 0>(front, last)
+        z = Reshape<allowzero = 1>(x, target) }}"""
+    assert optimizer(model).operators == "Concat Reshape"

@@ -12,6 +12,22 @@ namespace {
 
 constexpr size_t kLongestNameHint = 200;
 
+// ONNX forbids a 0 beside a -1 under allowzero. ONNX Runtime runs such a Reshape if its target is
+// computed, but does not load the model if that is a constant.
+bool would_be_forbidden_target(const Value& old, const Fact& fact) {
+  if (!fact.constant || !fact.values || std::ranges::count(*fact.values, 0) == 0 ||
+      std::ranges::count(*fact.values, -1) == 0) {
+    return false;
+  }
+  for (const Use use : old.uses()) {
+    const Attr* mode = use.index == 1 ? use.node->find_attr("allowzero") : nullptr;
+    if (mode && mode->has_value() && mode->type() == AttrType::kInt && mode->as_int() != 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 // Without the numbers that earlier rewrites appended, so that names do not grow and grow.
@@ -93,6 +109,7 @@ bool RewriteState::can_take_name(const Value& value, const Value& output) const 
 
 bool RewriteState::can_replace(const Value& old, const Value& value) const {
   if (&old == &value || tree_.is_cited(value)) return false;
+  if (would_be_forbidden_target(old, engine_.fact(value))) return false;
   return !old.is_graph_output() || can_take_name(value, old) || can_copy_to(old, value);
 }
 

@@ -28,13 +28,14 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 std::string_view nearest_name(std::string_view name, Span<std::string_view> candidates) {
   constexpr size_t kShortestPart = 3;
   std::string_view best;
-  size_t best_distance = SIZE_MAX;
+  std::pair<bool, size_t> best_rank = {true, SIZE_MAX};
   for (const std::string_view candidate : candidates) {
     const size_t distance = edit_distance(name, candidate);
     const bool is_part = name.size() >= kShortestPart && candidate.starts_with(name);
-    if ((is_part || 2 * distance <= name.size()) && distance < best_distance) {
+    const std::pair rank(!is_part, distance);
+    if ((is_part || 2 * distance <= name.size()) && rank < best_rank) {
       best = candidate;
-      best_distance = distance;
+      best_rank = rank;
     }
   }
   return best;

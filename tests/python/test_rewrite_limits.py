@@ -170,3 +170,9 @@ def test_constants_leave_the_inputs_before_ir_version_4(optimizer):
     }}"""
     graph = optimizer(model).model.graph
     assert len(graph.node) == len(graph.initializer) == len(graph.input) - 1 == len(count)
+
+
+def test_a_node_does_not_become_several_copies(optimizer):
+    model = """g (float[2] a, float[3] b) => (float[2] y, float[3] z) <int64[2] sizes = {2, 3}> {
+        joined = Concat<axis = 0>(a, b)  y, z = Split(joined, sizes) }"""
+    assert optimizer(model).operators == "Concat Split"

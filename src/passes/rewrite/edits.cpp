@@ -108,9 +108,8 @@ bool RewriteState::can_take_name(const Value& value, const Value& output) const 
 }
 
 bool RewriteState::can_replace(const Value& old, const Value& value) const {
-  if (&old == &value || tree_.is_cited(value)) return false;
-  if (would_be_forbidden_target(old, engine_.fact(value))) return false;
-  return !old.is_graph_output() || can_take_name(value, old) || can_copy_to(old, value);
+  return &old != &value && !tree_.is_cited(value) &&
+         !would_be_forbidden_target(old, engine_.fact(value));
 }
 
 // Whether a graph output can be an initializer, which is a dense copy of the constant `value`.
@@ -146,14 +145,21 @@ bool RewriteState::replace(const Node& node, Span<Value*> values) {
   }
   const auto is_given = [&](size_t i) { return values[i] && is_read(*node.output(i)); };
   HashSet<const Value*> named;
+  size_t identities = 0;
   for (size_t i = 0; i < values.size(); ++i) {
     if (!is_given(i)) continue;
     const Value& old = *node.output(i);
     if (!can_replace(old, *values[i])) return false;
     // A value can take the name of only one output.
-    if (old.is_graph_output() && !named.insert(values[i]).second && !can_copy_to(old, *values[i]))
-      return false;
+    if (!old.is_graph_output() ||
+        (named.insert(values[i]).second && can_take_name(*values[i], old))) {
+      continue;
+    }
+    if (!can_copy_to(old, *values[i])) return false;
+    if (!can_store_as_output(old, *values[i])) ++identities;
   }
+  // They would outnumber the node, unless it takes its subgraphs with it.
+  if (identities > 1 && !node.has_subgraphs()) return false;
   bool has_changed = false;
   for (size_t i = 0; i < values.size(); ++i) {
     if (!is_given(i)) continue;

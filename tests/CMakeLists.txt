@@ -20,7 +20,7 @@ if(Python_EXECUTABLE)
 endif()
 
 # One program for each layer, such as ir_tests.
-foreach(layer support tensor symbolic ir format ops analysis passes runtime report)
+foreach(layer support tensor symbolic ir format ops analysis passes runtime fixed report)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   if(sources)
     add_executable(${layer}_tests ${sources})

@@ -4,10 +4,11 @@ import warnings
 
 import pytest
 
+from fixed_testing import quantized
 from program import onnxkit
 from rule_testing import optimizer
 
-__all__ = ["onnxkit", "optimizer"]
+__all__ = ["onnxkit", "optimizer", "quantized"]
 
 
 @pytest.fixture(scope="session")

@@ -60,7 +60,7 @@ class Layer final : public Builder {
   /// name.
   Term parameter(std::string_view role, const Ref<Tensor>& tensor, int power = 1);
 
-  // --- Outputs. Each that the node does not omit must be set. ---
+  // --- Outputs. Each that is read must be set. ---
 
   /// A real output as int64 at S^power(), and any other with its own type.
   void set_output(const Term& term, size_t index = 0);
@@ -71,7 +71,7 @@ class Layer final : public Builder {
   void warn(std::string_view message);
 
  private:
-  friend struct BuilderAccess;
+  friend class NodeLowering;
   struct Context;
 
   Layer(State& state, Context& context) noexcept : Builder(state), context_(context) {}

@@ -50,8 +50,8 @@ struct RealPort {
   std::string name;
   /// Its type in the float model.
   DataType dtype = DataType::kFloat;
-  /// For an input that may be an attention mask: the real number, at least 1, that takes the place
-  /// of any magnitude beyond it, infinity included.
+  /// For an input that may be an attention mask: the real number that takes the place of any
+  /// magnitude from 1e9 on, infinity included.
   std::optional<int64_t> mask_limit = std::nullopt;
 };
 

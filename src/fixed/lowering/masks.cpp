@@ -1,0 +1,86 @@
+#include "fixed/lowering/masks.h"
+
+#include <algorithm>
+
+#include "onnxkit/fixed/range.h"
+
+namespace onnxkit::fixed {
+namespace {
+
+bool has_type_among(const Node& node, Span<std::string_view> types) {
+  return std::ranges::any_of(types, [&](std::string_view type) { return node.op().is(type); });
+}
+
+bool adds(const Node& node) { return has_type_among(node, {"Add", "Sub", "Sum"}); }
+
+bool passes_infinity_on(const Node& node) {
+  return adds(node) || has_type_among(node, {"Mul",
+                                             "Neg",
+                                             "Where",
+                                             "Min",
+                                             "Max",
+                                             "Clip",
+                                             "Cast",
+                                             "Identity",
+                                             "Reshape",
+                                             "Flatten",
+                                             "Squeeze",
+                                             "Unsqueeze",
+                                             "Expand",
+                                             "Tile",
+                                             "Transpose",
+                                             "Concat",
+                                             "Split",
+                                             "Slice",
+                                             "Gather",
+                                             "GatherND",
+                                             "Pad",
+                                             "Trilu",
+                                             "ScatterND",
+                                             "GatherElements",
+                                             "ConstantOfShape"});
+}
+
+}  // namespace
+
+bool is_comparison(const Node& node) {
+  return has_type_among(node, {"Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual"});
+}
+
+bool is_softmax(const Node& node) { return has_type_among(node, {"Softmax", "LogSoftmax"}); }
+
+MaskPaths::MaskPaths(const Graph& graph) {
+  const auto visit = [&](const Value* value) {
+    bool reaches_softmax = false;
+    bool is_added_later = false;
+    for (const Use use : value->uses()) {
+      if (is_comparison(*use.node) || has_type_among(*use.node, {"Shape", "Size"})) continue;
+      if (!takes_infinity(*use.node)) return;
+      reaches_softmax = true;
+      is_added_later |= adds(*use.node) || is_added(*use.node->output());
+    }
+    if (reaches_softmax && !value->is_graph_output()) is_added_[value] = is_added_later;
+  };
+  for (const Node& node : graph.reversed()) std::ranges::for_each(node.outputs(), visit);
+  std::ranges::for_each(graph.inputs(), visit);
+}
+
+bool MaskPaths::is_added(const Value& value) const {
+  const auto found = is_added_.find(&value);
+  return found != is_added_.end() && found->second;
+}
+
+bool MaskPaths::takes_infinity(const Node& node) const {
+  if (!node.output()) return false;
+  return is_softmax(node) ||
+         (passes_infinity_on(node) && std::ranges::all_of(node.outputs(), [&](const Value* output) {
+            return may_be_infinite(*output);
+          }));
+}
+
+int64_t mask_limit_of(const Scheme& scheme) {
+  const int room = scheme.max_bits - Range::of(scheme.scale(2)).bits() - 2;
+  return int64_t{1} << std::clamp(room, 10, 20);
+}
+
+}  // namespace onnxkit::fixed

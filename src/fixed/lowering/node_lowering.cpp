@@ -1,0 +1,147 @@
+#include "fixed/lowering/node_lowering.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "fixed/scaling.h"
+#include "support/strings.h"
+
+namespace onnxkit::fixed {
+
+// It has the access that making a Layer takes.
+class NodeLowering {
+ public:
+  NodeLowering(const OpCall& call, std::span<const Fact* const> outputs, Translation& translation,
+               Draft& draft)
+      : node_(call.node()), context_{translation, draft, call, outputs} {
+    context_.results.resize(outputs.size());
+  }
+
+  // Returns whether the node has a product.
+  bool write(const Handler& handler) {
+    read_plan(handler.plan);
+    for (Attr* attr : context_.call.attrs()) context_.draft.info.attrs.emplace_back(attr);
+    Layer layer(context_.draft.state(), context_);
+    handler.lower(layer);
+    if (context_.has_product) rescale(*context_.results[0]);
+    for (size_t i = 0; i < context_.results.size(); ++i) {
+      if (is_wanted(i)) add_output(i);
+    }
+    return context_.has_product;
+  }
+
+  // Of the layer's outputs.
+  const std::vector<const Value*>& sources() const noexcept { return sources_; }
+
+ private:
+  bool is_wanted(size_t index) const {
+    const Value& output = *node_.output(index);
+    return context_.call.has_output(index) &&
+           (context_.results[index] || output.has_uses() || output.is_graph_output());
+  }
+
+  const LoweringOptions& options() const noexcept { return context_.translation.options; }
+
+  void read_plan(ScalePlan plan) {
+    bool has_masked_input = false;
+    for (const Value* input : node_.inputs()) {
+      const Slot* slot = input ? context_.translation.find(*input) : nullptr;
+      if (!slot) continue;
+      has_masked_input |= slot->is_masked;
+      if (plan == ScalePlan::kCommon)
+        context_.power = std::max(context_.power, slot->operand.power);
+    }
+    context_.takes_infinity = context_.translation.masks.takes_infinity(node_) ||
+                              (has_masked_input && is_comparison(node_));
+  }
+
+  void rescale(Layer::Context::Result& product) {
+    if (std::ranges::count(options().no_rescale, node_.name()) > 0) return;
+    context_.draft.info.rescale = options().scheme.scale();
+    product = {
+        context_.draft.divide(context_.draft.as_data(product.term), options().scheme.scale()), 1};
+  }
+
+  void add_output(size_t index) {
+    if (!context_.results[index]) {
+      throw Unsupported(strformat("its output {} is read, and has no integer form", index));
+    }
+    const Value& source = *node_.output(index);
+    auto [term, power] = *context_.results[index];
+    const bool is_masked = power > 0 && !is_softmax(node_) &&
+                           std::ranges::any_of(context_.draft.inputs, &Slot::is_masked);
+    // The calibration data need not have masked anything.
+    if (power > 0 && !is_masked) term = saturated(term, power, source);
+    const bool is_converted_later =
+        source.is_graph_output() && power > 0 && (power != 1 || options().float_io);
+    const std::string name =
+        is_converted_later
+            ? context_.translation.assembly.new_value_name(strformat("{}_fixed", source.name()))
+            : std::string(source.name());
+    context_.draft.outputs.push_back(
+        {term,
+         {.name = name, .shape = context_.output_facts[index]->shape, .power = power},
+         is_masked});
+    sources_.push_back(&source);
+  }
+
+  double real_magnitude(const Range& range, int power) const {
+    return static_cast<double>(range.magnitude()) /
+           static_cast<double>(options().scheme.scale(power));
+  }
+
+  // Clamping a layer whose bound is no larger than its inputs' would gain nothing.
+  bool grows(const Range& range, int power) const {
+    return !range.is_bounded() || std::ranges::all_of(context_.draft.info.inputs, [&](auto& input) {
+      return input.power == 0 || input.constant ||
+             real_magnitude(input.range, input.power) < real_magnitude(range, power);
+    });
+  }
+
+  Term saturated(const Term& term, int power, const Value& source) {
+    const auto cap = options().cap_of ? options().cap_of(source.name()) : std::nullopt;
+    const auto limit =
+        cap ? scale_number(*cap, options().scheme.scale(power), RoundingMode::kNearest)
+            : std::nullopt;
+    if (!limit || *limit > range_of_bits(options().scheme.max_bits).upper ||
+        term.range().magnitude() <= *limit || !grows(term.range(), power) ||
+        is_copy_of_constants()) {
+      return term;
+    }
+    const auto highest = static_cast<int64_t>(*limit);
+    context_.draft.info.clamp = highest;
+    return context_.draft.clamp(term, -highest, highest);
+  }
+
+  // As for a look-up in a table of embeddings, whose bound is the table's.
+  bool is_copy_of_constants() const {
+    bool has_table = false;
+    for (const Operand& input : context_.draft.info.inputs) {
+      if (input.power > 0 && !input.constant) return false;
+      has_table |= input.power > 0;
+    }
+    return has_table;
+  }
+
+  const Node& node_;
+  Layer::Context context_;
+  std::vector<const Value*> sources_;
+};
+
+bool lower_node(const OpCall& call, std::span<const Fact* const> outputs, const Handler& handler,
+                Translation& translation) {
+  const Node& node = call.node();
+  bool has_product = false;
+  std::vector<const Value*> sources;
+  const auto write = [&](Draft& draft) {
+    NodeLowering lowering(call, outputs, translation, draft);
+    has_product = lowering.write(handler);
+    sources = lowering.sources();
+  };
+  std::vector<Slot> slots =
+      translation.add_layer(std::string(node.name()), onnxkit::to_string(node.op()), write);
+  for (size_t i = 0; i < slots.size(); ++i) translation.bind(*sources[i], std::move(slots[i]));
+  return has_product;
+}
+
+}  // namespace onnxkit::fixed

@@ -1,0 +1,104 @@
+#include <algorithm>
+#include <array>
+
+#include "fixed/lowering/lowering.h"
+#include "fixed/registry.h"
+#include "onnxkit/analysis/check.h"
+#include "onnxkit/ir/clone.h"
+#include "onnxkit/ir/traversal.h"
+#include "onnxkit/ir/unique_names.h"
+#include "onnxkit/passes/common.h"
+#include "onnxkit/passes/optimize.h"
+#include "support/strings.h"
+
+namespace onnxkit::fixed {
+namespace {
+
+constexpr int64_t kOldestOpset = 7;
+
+// Those that only remove what is known before the model runs. The others would fuse layers.
+constexpr auto kPreparingRules = std::to_array<std::string_view>(
+    {"eliminate-identities", "fold-constants", "fold-sizes", "inline-if", "resolve-cast-like",
+     "remove-dropout", "merge-sequence-edits", "read-sequence-item", "concat-sequence-items",
+     "split-to-tensors", "unwrap-optional"});
+
+bool is_quantizing_operator(OpId op) {
+  const std::string_view type = op.type();
+  return type.ends_with("uantizeLinear") || type.starts_with("QLinear") ||
+         type.starts_with("DynamicQuantize") || type.ends_with("Integer") || type == "QGemm" ||
+         type == "QAttention" || type == "MatMulNBits" || type == "MatMulIntegerToFloat";
+}
+
+void require_float_model(const Model& model) {
+  if (read_description(model)) {
+    throw QuantizeError(
+        "the model is quantized to fixed point already; start from the float model");
+  }
+  for_each_node(model, [](const Node& node) {
+    if (!is_quantizing_operator(node.op()) && node.op().domain() != kDomain) return;
+    throw QuantizeError(
+        strformat("the model is quantized already, since it has {}; start from the float model",
+                  describe(node)));
+  });
+  if (!model.training_info.empty()) throw QuantizeError("the model has training graphs");
+  if (const auto opset = model.graph().opset_version(); opset && *opset < kOldestOpset) {
+    throw QuantizeError(
+        strformat("the model has opset {}, and the oldest that can be quantized is "
+                  "{}; onnx.version_converter upgrades it",
+                  *opset, kOldestOpset));
+  }
+}
+
+// The passes would inline a function that a user has a handler for.
+void inline_unhandled_functions(Model& model, const HandlerTable& handlers) {
+  InlineFunctionsOptions options;
+  options.criteria = [&](const Function& function) { return !handlers.contains(function.id()); };
+  InlineFunctionsPass(options).run(model);
+}
+
+OptimizeOptions preparing_passes() {
+  OptimizeOptions options;
+  options.skip = {"inline-functions", "eliminate-common-subexpressions", "deduplicate-initializers",
+                  "deduplicate-hashed-initializers"};
+  for (const Rule& rule : builtin_rules()) {
+    if (std::ranges::count(kPreparingRules, rule.name) == 0) {
+      options.rewrite.skip.emplace_back(rule.name);
+    }
+  }
+  return options;
+}
+
+// A node without a name is called what its first output is.
+void name_every_node(Graph& graph) {
+  UniqueNames names;
+  names.reserve_node_names(graph);
+  for (Node& node : graph) {
+    if (!node.name().empty()) continue;
+    const bool has_output = node.output() && !node.output()->name().empty();
+    node.set_name(names.generate(has_output ? node.output()->name() : node.op().type()));
+  }
+}
+
+}  // namespace
+
+Ref<Model> prepare(const Model& model, const QuantizeOptions& options) {
+  require_float_model(model);
+  Ref<Model> copy = clone(model);
+  if (copy->ir_version < 4) {  // Its initializers are constants, though they are inputs too.
+    std::vector<Value*> inputs(copy->graph().inputs().begin(), copy->graph().inputs().end());
+    std::erase_if(inputs, [](const Value* input) { return input->is_initializer(); });
+    copy->graph().set_inputs(inputs);
+    copy->ir_version = 4;
+  }
+  try {
+    name_every_node(copy->graph());
+    inline_unhandled_functions(*copy, handler_table(options.handlers));
+    optimize(*copy, preparing_passes());
+  } catch (const PassError& error) {
+    throw QuantizeError(error.what());
+  }
+  name_every_node(copy->graph());
+  return copy;
+}
+
+}  // namespace onnxkit::fixed

@@ -1,0 +1,45 @@
+#include "fixed/handlers/elementwise/integers.h"
+
+#include "support/strings.h"
+
+namespace onnxkit::fixed {
+
+Range wrapped_range(const Range& exact, DataType dtype) {
+  const Range held = Range::of_type(dtype);
+  if (held.contains(exact)) return exact;
+  // The whole of int64 would pass for a proof that nothing overflows.
+  return dtype == DataType::kInt64 ? Range() : held;
+}
+
+Term emit_in_type(Builder& builder, OpId op, Span<Term> inputs, const Range& exact,
+                  Span<Ref<Attr>> attrs) {
+  const DataType dtype = inputs[0].dtype();
+  return builder.emit(op, inputs, attrs, wrapped_range(exact, dtype), dtype);
+}
+
+Term cast_integer(Builder& builder, const Term& x, DataType dtype) {
+  if (x.dtype() == dtype) return x;
+  return builder.emit("Cast", {x}, {Attr::of_int("to", static_cast<int64_t>(dtype))},
+                      wrapped_range(x.range(), dtype), dtype);
+}
+
+Term numeric_input(Layer& layer, size_t index) {
+  const DataType dtype = layer.call().dtype(index);
+  if (!layer.is_real(index) && !is_integer(dtype) && dtype != DataType::kBool) {
+    throw Unsupported(strformat("it reads values of type {}", to_string(dtype)));
+  }
+  return layer.input(index);
+}
+
+Term wide_input(Layer& layer, size_t index) {
+  const Term x = numeric_input(layer, index);
+  if (x.dtype() == DataType::kUint64) throw Unsupported("uint64 values do not fit in int64");
+  return cast_integer(layer, x, DataType::kInt64);
+}
+
+void set_from_wide(Layer& layer, const Term& term) {
+  const DataType dtype = layer.output_fact().dtype;
+  layer.set_output(is_floating_point(dtype) ? term : cast_integer(layer, term, dtype));
+}
+
+}  // namespace onnxkit::fixed

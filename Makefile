@@ -8,7 +8,7 @@
 #   make format           format the C++ and the Python
 #   make bench            compare with other tools; needs 17 GB of disk (BENCH_ARGS=--help)
 #   make test-sanitizers  run the tests under the address and undefined-behaviour sanitizers
-#   make test-models      optimize and infer real models; downloads PyTorch and four Hugging Face models
+#   make test-models      optimize and quantize real models; downloads PyTorch and Hugging Face models
 
 PYTHON ?= python3
 VENV ?= .venv
@@ -19,6 +19,7 @@ UNITY_BUILD ?= ON
 MODELS_PYTHON ?= $(MODELS_VENV)/bin/python
 MODELS_DIR ?= build/models
 GPT2_DIR ?= build/gpt2
+FIXED_MODELS_DIR ?= build/fixed-models
 
 BIN := $(abspath $(VENV))/bin
 MODELS_VENV := build/models-venv
@@ -94,7 +95,8 @@ test-models: package $(VENV)/has-hub \
 	$(MODELS_PYTHON) tools/make_models.py --keep-existing $(MODELS_DIR)
 	$(MODELS_PYTHON) tools/make_more_models.py --keep-existing $(MODELS_DIR)
 	$(BIN)/python tools/fetch_models.py --keep-existing $(MODELS_DIR)
-	ONNXKIT_MODELS=$(MODELS_DIR) $(BIN)/pytest -v tests/models \
+	$(MODELS_PYTHON) tools/make_fixed_models.py --keep-existing $(FIXED_MODELS_DIR)
+	ONNXKIT_MODELS=$(MODELS_DIR) ONNXKIT_FIXED_MODELS=$(FIXED_MODELS_DIR) $(BIN)/pytest -v tests/models \
 	  --ignore tests/models/test_exporter.py --ignore tests/models/test_generation.py
 	$(WITH_PACKAGE) $(MODELS_PYTHON) -m pytest -v tests/models/test_exporter.py
 	$(WITH_PACKAGE) $(MODELS_PYTHON) -m pytest -v tests/package/test_tensors.py -k torch

@@ -2,9 +2,100 @@
 
 #include <algorithm>
 
+#include "fixed/calibration/assumptions.h"
+#include "fixed/calibration/exponent.h"
+#include "fixed/calibration/observer.h"
+#include "fixed/calibration/options.h"
 #include "fixed/lowering/lowering.h"
+#include "support/strings.h"
 
 namespace onnxkit::fixed {
+namespace {
+
+bool lacks_proof(const LayerInfo& layer) {
+  return !layer.is_index && layer.verdict != Verdict::kProven;
+}
+
+// Where the proof ends, and what would take it further.
+std::string explain_missing_proof(const QuantizeResult& result, const QuantizeOptions& options) {
+  const LayerInfo& layer = *std::ranges::find_if(result.layers, lacks_proof);
+  const auto is_open = [](const Operand& input) {
+    return input.power > 0 && !input.range.is_bounded();
+  };
+  if (!layer.peak.is_bounded()) {
+    return strformat("layer {} has no bound; {}", quote(layer.name),
+                     std::ranges::any_of(layer.inputs, is_open)
+                         ? "give the ranges of the inputs, or calibration data"
+                         : "give the largest sizes of the dimensions that it depends on");
+  }
+  return strformat("layer {} may need {} bits, of {}; take a smaller exponent, {}",
+                   quote(layer.name), layer.peak.bits(), result.scheme.max_bits,
+                   options.cap        ? "cap or input range"
+                   : options.saturate ? "headroom or input range"
+                                      : "or saturate");
+}
+
+void check_proof(QuantizeResult& result, const QuantizeOptions& options) {
+  if (result.is_proven()) return;
+  const std::string cause = explain_missing_proof(result, options);
+  if (options.require_proof) throw QuantizeError("there is no proof against overflow: " + cause);
+  if (options.saturate)
+    result.warnings.push_back("saturation did not complete the proof: " + cause);
+}
+
+void check_error(const QuantizeResult& result, const QuantizeOptions& options) {
+  if (!options.max_error || result.error.value_or(0) <= *options.max_error) return;
+  throw QuantizeError(strformat(
+      "the error on the calibration data is {:.3g} at exponent {}, past the {:g} allowed; take a "
+      "larger exponent, or an automatic one",
+      *result.error, result.scheme.exponent, *options.max_error));
+}
+
+LoweringOptions lowering_for(const QuantizeOptions& options, const Assumptions& assumptions) {
+  LoweringOptions lowering{.scheme = options.scheme,
+                           .no_rescale = options.no_rescale,
+                           .float_io = options.float_io,
+                           .inline_layers = options.inline_layers,
+                           .input_ranges = assumptions.input_ranges,
+                           .max_sizes = assumptions.max_sizes,
+                           .cap_of = {},
+                           .handlers = options.handlers,
+                           .checkpoint = options.checkpoint};
+  if (options.cap) lowering.cap_of = [cap = options.cap](std::string_view) { return cap; };
+  return lowering;
+}
+
+auto caps_above(Magnitudes magnitudes, double headroom) {
+  return [magnitudes = std::move(magnitudes), headroom](std::string_view value) {
+    const auto found = magnitudes.find(value);
+    return found == magnitudes.end() ? std::nullopt
+                                     : std::optional(headroom * std::max(found->second, 1.0));
+  };
+}
+
+// Caps from a headroom lie above all that the data reaches and change no value on it, so the search
+// for an exponent can do without them.
+QuantizeResult lower_with_data(const Model& prepared, const QuantizeOptions& options,
+                               LoweringOptions lowering) {
+  const Observer observer(prepared, options);
+  if (options.auto_exponent) {
+    const auto measure = [&](const Scheme& scheme, double limit) {
+      lowering.scheme = scheme;
+      return observer.output_error(lower(prepared, lowering), limit);
+    };
+    lowering.scheme = find_smallest_exponent(options.scheme, *options.max_error, measure);
+  }
+  if (options.saturate && !options.cap) {
+    lowering.cap_of = caps_above(observer.magnitudes(lower(prepared, lowering)), options.headroom);
+  }
+  QuantizeResult result = lower(prepared, lowering);
+  observer.record(result);
+  check_error(result, options);
+  if (result.is_proven()) drop_idle_assumptions(prepared, options, std::move(lowering), result);
+  return result;
+}
+
+}  // namespace
 
 std::string_view to_string(Verdict verdict) noexcept {
   if (verdict == Verdict::kProven) return "proven";
@@ -12,28 +103,21 @@ std::string_view to_string(Verdict verdict) noexcept {
 }
 
 bool QuantizeResult::is_proven() const noexcept {
-  return std::ranges::all_of(layers, [](const LayerInfo& layer) {
-    return layer.is_index || layer.verdict == Verdict::kProven;
-  });
+  return std::ranges::none_of(layers, lacks_proof);
 }
 
 QuantizeResult quantize(const Model& model, const QuantizeOptions& options) {
-  options.scheme.validate();
+  check_options(model, options);
   const Ref<Model> prepared = prepare(model, options);
-  LoweringOptions lowering{.scheme = options.scheme,
-                           .no_rescale = options.no_rescale,
-                           .float_io = options.float_io,
-                           .inline_layers = options.inline_layers,
-                           .input_ranges = options.input_ranges,
-                           .max_sizes = options.max_sizes,
-                           .handlers = options.handlers,
-                           .checkpoint = options.checkpoint};
-  for (const Value* input : prepared->graph().inputs()) {
-    if (!options.input_range || !is_floating_point(input->dtype())) continue;
-    lowering.input_ranges.emplace(input->name(), *options.input_range);
-  }
-  if (options.saturate) lowering.cap_of = [&](std::string_view) { return options.cap; };
-  return lower(*prepared, lowering);
+  const Assumptions assumptions = gather_assumptions(*prepared, options);
+  const LoweringOptions lowering = lowering_for(options, assumptions);
+  QuantizeResult result = options.calibration.empty()
+                              ? lower(*prepared, lowering)
+                              : lower_with_data(*prepared, options, lowering);
+  result.warnings.insert(result.warnings.begin(), assumptions.warnings.begin(),
+                         assumptions.warnings.end());
+  check_proof(result, options);
+  return result;
 }
 
 }  // namespace onnxkit::fixed

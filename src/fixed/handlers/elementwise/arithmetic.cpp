@@ -1,26 +1,15 @@
 // Sums, differences and products.
 
-#include <algorithm>
-
 #include "fixed/handlers/elementwise/groups.h"
-#include "fixed/handlers/elementwise/integers.h"
 #include "fixed/handlers/elementwise/size_arithmetic.h"
 #include "fixed/handlers/elementwise/size_origin.h"
 
 namespace onnxkit::fixed {
 namespace {
 
-Range absolute_range(const Range& x) {
-  return {std::max({x.lower, -x.upper, Wide{0}}), x.magnitude()};
-}
-
 Term sum_of_inputs(Layer& layer) {
   Term sum = layer.input(0);
-  for (size_t i = 1; i < layer.call().input_count(); ++i) {
-    const Term x = layer.input(i);
-    sum = layer.is_real(0) ? layer.add(sum, x)
-                           : emit_in_type(layer, "Add", {sum, x}, sum.range() + x.range());
-  }
+  for (size_t i = 1; i < layer.call().input_count(); ++i) sum = layer.add(sum, layer.input(i));
   return sum;
 }
 
@@ -34,20 +23,12 @@ void lower_mean(Layer& layer) {
 void lower_sub(Layer& layer) {
   const Term a = layer.input(0);
   const Term b = layer.input(1);
-  layer.set_output(layer.is_real(0) ? layer.sub(a, b)
-                                    : emit_in_type(layer, "Sub", {a, b}, a.range() - b.range()));
+  layer.set_output(layer.sub(a, b));
 }
 
-void lower_neg(Layer& layer) {
-  const Term x = layer.input(0);
-  layer.set_output(layer.is_real(0) ? layer.neg(x) : emit_in_type(layer, "Neg", {x}, -x.range()));
-}
+void lower_neg(Layer& layer) { layer.set_output(layer.neg(layer.input(0))); }
 
-void lower_abs(Layer& layer) {
-  const Term x = layer.input(0);
-  layer.set_output(layer.is_real(0) ? layer.abs(x)
-                                    : emit_in_type(layer, "Abs", {x}, absolute_range(x.range())));
-}
+void lower_abs(Layer& layer) { layer.set_output(layer.abs(layer.input(0))); }
 
 // Lowers a product of sizes with a constant such as 0.7, if it is one.
 bool lower_scaled_size(Layer& layer) {
@@ -65,16 +46,14 @@ bool lower_scaled_size(Layer& layer) {
 void lower_mul(Layer& layer) {
   if (lower_scaled_size(layer)) return;
   const Node& node = layer.call().node();
-  const bool is_square = node.input(0) == node.input(1);
   const Term a = layer.input(0);
-  const Term b = is_square ? a : layer.input(1);
+  const Term product =
+      node.input(0) == node.input(1) ? layer.square(a) : layer.mul(a, layer.input(1));
   if (layer.is_real(0)) {
-    layer.set_product(is_square ? layer.square(a) : layer.mul(a, b));
-    return;
+    layer.set_product(product);
+  } else {
+    layer.set_output(product);
   }
-  const Range exact =
-      is_square ? absolute_range(a.range()) * absolute_range(a.range()) : a.range() * b.range();
-  layer.set_output(emit_in_type(layer, "Mul", {a, b}, exact));
 }
 
 }  // namespace

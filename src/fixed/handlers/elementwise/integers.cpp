@@ -4,23 +4,15 @@
 
 namespace onnxkit::fixed {
 
-Range wrapped_range(const Range& exact, DataType dtype) {
-  const Range held = Range::of_type(dtype);
-  if (held.contains(exact)) return exact;
-  // The whole of int64 would pass for a proof that nothing overflows.
-  return dtype == DataType::kInt64 ? Range() : held;
-}
-
 Term emit_in_type(Builder& builder, OpId op, Span<Term> inputs, const Range& exact,
                   Span<Ref<Attr>> attrs) {
-  const DataType dtype = inputs[0].dtype();
-  return builder.emit(op, inputs, attrs, wrapped_range(exact, dtype), dtype);
+  return builder.emit(op, inputs, attrs, exact, inputs[0].dtype());
 }
 
 Term cast_integer(Builder& builder, const Term& x, DataType dtype) {
   if (x.dtype() == dtype) return x;
-  return builder.emit("Cast", {x}, {Attr::of_int("to", static_cast<int64_t>(dtype))},
-                      wrapped_range(x.range(), dtype), dtype);
+  return builder.emit("Cast", {x}, {Attr::of_int("to", static_cast<int64_t>(dtype))}, x.range(),
+                      dtype);
 }
 
 Term numeric_input(Layer& layer, size_t index) {

@@ -8,9 +8,6 @@ namespace onnxkit::fixed {
 
 inline constexpr Range kTruthRange{0, 1};
 
-/// What an integer of that type can be, if it would be in `exact` but for wrapping around.
-Range wrapped_range(const Range& exact, DataType dtype);
-
 /// An operator whose result has the type of its first input. `exact` ignores wrapping around.
 Term emit_in_type(Builder& builder, OpId op, Span<Term> inputs, const Range& exact,
                   Span<Ref<Attr>> attrs = {});

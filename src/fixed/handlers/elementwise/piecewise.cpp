@@ -117,8 +117,7 @@ void lower_prelu(Layer& layer) {
   if (layer.is_real(0)) {
     layer.set_product(leaky_product(layer, x, layer.scheme().scale(), slope));
   } else {
-    const Term factor = layer.where(layer.less(x, 0), slope, 1);
-    set_from_wide(layer, emit_in_type(layer, "Mul", {x, factor}, x.range() * factor.range()));
+    set_from_wide(layer, leaky_product(layer, x, 1, slope));
   }
 }
 

@@ -29,8 +29,8 @@ Range truncated_quotient_range(const Range& a, const Range& b) {
 
 // A remainder is less than the divisor in magnitude, and is 0 or has the sign of `leader`.
 Range remainder_range(const Range& leader, const Range& divisor) {
-  const Wide limit = divisor.is_bounded() ? std::max<Wide>(divisor.magnitude() - 1, 0)  //
-                                          : Range::kNoBound;
+  const Wide limit =
+      divisor.is_bounded() ? std::max<Wide>(divisor.magnitude() - 1, 0) : Range::kNoBound;
   return clamp(hull(leader, Range::of(0)), signed_range(limit));
 }
 
@@ -43,9 +43,7 @@ Term integer_quotient(Layer& layer, const Term& a, const Term& b) {
       emit_in_type(layer, "Div", {a, b}, truncated_quotient_range(a.range(), b.range()));
   if (!is_one(layer.call().input(0).constant.get())) return quotient;
   // ONNX Runtime would turn (1 / b) * y into y / b, so something has to stand between the two.
-  const Range& range = quotient.range();
-  if (!is_signed(a.dtype())) return emit_in_type(layer, "Abs", {quotient}, range);
-  return emit_in_type(layer, "Neg", {emit_in_type(layer, "Neg", {quotient}, -range)}, range);
+  return is_signed(a.dtype()) ? layer.neg(layer.neg(quotient)) : layer.abs(quotient);
 }
 
 // With the sign of `a`. ONNX Runtime's own goes through doubles.

@@ -15,12 +15,12 @@ Range position_range(const Layer& layer, int64_t axis) {
 void lower_arg_extreme(Layer& layer) {
   const OpCall& call = layer.call();
   const int64_t axis = call.int_attr("axis", 0);
-  const Term x = layer.as_index(wide_input(layer, 0));
-  layer.set_output(layer.emit(
-      call.node().op(), {x},
-      {Attr::of_int("axis", axis), Attr::of_int("keepdims", call.int_attr("keepdims", 1)),
-       Attr::of_int("select_last_index", call.int_attr("select_last_index", 0))},
-      position_range(layer, axis)));
+  const std::vector attrs{Attr::of_int("axis", axis),
+                          Attr::of_int("keepdims", call.int_attr("keepdims", 1)),
+                          Attr::of_int("select_last_index", call.int_attr("select_last_index", 0))};
+  const Term x = wide_input(layer, 0);
+  layer.set_output(
+      layer.as_index(layer.emit(call.node().op(), {x}, attrs, position_range(layer, axis))));
 }
 
 // It always sorts, because runtimes differ in the order that they give otherwise.
@@ -30,14 +30,13 @@ void lower_top_k(Layer& layer) {
   const Term x = wide_input(layer, 0);
   const Term k = call.has_input(1) ? layer.input(1) : layer.list({call.int_attr("k")});
   const std::vector<Term> results = layer.emit_many(
-      "TopK", {layer.as_index(x), layer.as_index(k)},
+      "TopK", {x, k},
       {Attr::of_int("axis", axis), Attr::of_int("largest", call.int_attr("largest", 1))}, 2,
       Range());
   const Term values = layer.assume(results[0], x.range());
-  if (call.has_output(0)) set_from_wide(layer, layer.is_real(0) ? layer.as_data(values) : values);
-  if (call.has_output(1)) {
-    layer.set_output(layer.assume(results[1], position_range(layer, axis)), 1);
-  }
+  const Term positions = layer.assume(layer.as_index(results[1]), position_range(layer, axis));
+  if (call.has_output(0)) set_from_wide(layer, values);
+  if (call.has_output(1)) layer.set_output(positions, 1);
 }
 
 }  // namespace

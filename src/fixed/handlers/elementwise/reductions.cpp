@@ -77,7 +77,9 @@ void lower_reduce_mean(Layer& layer) {
   const Term divisor = may_be_empty ? layer.maximum(count, 1) : count;
   const Term mean =
       layer.is_real(0) ? layer.divide(sum, divisor) : layer.truncated_div(sum, divisor);
-  reduction.finish(layer.assume(mean, may_be_empty ? hull(x.range(), Range::of(0)) : x.range()));
+  const bool may_wrap = !layer.is_real(0) && sum.range() == Range::of_type(DataType::kInt64);
+  const Range between = may_be_empty ? hull(x.range(), Range::of(0)) : x.range();
+  reduction.finish(may_wrap ? mean : layer.assume(mean, between));
 }
 
 template <Term (Builder::*kExtreme)(const Term&, size_t)>
@@ -105,10 +107,7 @@ Term product_along(Layer& layer, const Term& x, const Dims& shape, size_t axis) 
   };
   Term product = factor_at(0);
   for (int64_t position = 1; position < count; ++position) {
-    const Term factor = factor_at(position);
-    product = layer.is_real(0)
-                  ? layer.divide(layer.mul(product, factor), one)
-                  : emit_in_type(layer, "Mul", {product, factor}, product.range() * factor.range());
+    product = layer.divide(layer.mul(product, factor_at(position)), one);
   }
   return product;
 }
@@ -136,8 +135,7 @@ void lower_cum_sum(Layer& layer) {
   const Term x = wide_input(layer, 0);
   const auto constant_axis = call.scalar(1).number();
   const Term axis = constant_axis ? Term(*constant_axis) : layer.input(1);
-  const Range exact = x.range() * Range{0, longest_run(layer)};
-  const Range range = layer.is_real(0) ? exact : wrapped_range(exact, DataType::kInt64);
+  const Range range = x.range() * Range{0, longest_run(layer)};
   set_from_wide(layer, layer.emit("CumSum", {x, axis},
                                   {Attr::of_int("exclusive", call.int_attr("exclusive", 0)),
                                    Attr::of_int("reverse", call.int_attr("reverse", 0))},

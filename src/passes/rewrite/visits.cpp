@@ -28,6 +28,13 @@ bool fits_schema(const Node& node, const Schema& schema) {
   });
 }
 
+// Another node may have taken the entry since.
+template <typename Key>
+void drop_entry(HashMap<Key, const Node*>& table, Key key, const Node& node) {
+  const auto found = key ? table.find(key) : table.end();
+  if (found != table.end() && found->second == &node) table.erase(found);
+}
+
 }  // namespace
 
 bool is_false_of(const Shape& declared, const Dims& dims) {
@@ -140,12 +147,8 @@ const Node* RewriteState::earlier_or_list(HashMap<Key, const Node*>& table, Key 
 void RewriteState::unlist(const Node& node) {
   const Agenda::Entry* entry = agenda_.find(node);
   if (!entry) return;
-  const auto drop = [&](auto& table, auto key) {
-    const auto found = key ? table.find(key) : table.end();
-    if (found != table.end() && found->second == &node) table.erase(found);
-  };
-  drop(nodes_by_hash_, entry->node_key);
-  drop(nodes_by_sizes_, entry->sizes_key);
+  drop_entry(nodes_by_hash_, entry->node_key, node);
+  drop_entry(nodes_by_sizes_, entry->sizes_key, node);
 }
 
 void RewriteState::unlist_graph() {
@@ -154,9 +157,8 @@ void RewriteState::unlist_graph() {
 
 const Node* RewriteState::earlier_equal_node(const Node& node) {
   const uint64_t key = computation_hash(node, sample_hash) | 1;
-  if (const uint64_t old = std::exchange(agenda_.find(node)->node_key, key); old && old != key) {
-    const auto found = nodes_by_hash_.find(old);
-    if (found != nodes_by_hash_.end() && found->second == &node) nodes_by_hash_.erase(found);
+  if (const uint64_t old = std::exchange(agenda_.find(node)->node_key, key); old != key) {
+    drop_entry(nodes_by_hash_, old, node);
   }
   const Node* earlier = earlier_or_list(nodes_by_hash_, key, node);
   return earlier && same_computation(*earlier, node) ? earlier : nullptr;
@@ -165,9 +167,8 @@ const Node* RewriteState::earlier_equal_node(const Node& node) {
 // Equal facts are one object, so its address is the key.
 const Node* RewriteState::earlier_equal_sizes(const Node& node) {
   const void* key = &engine_.fact(*node.output());
-  if (const void* old = std::exchange(agenda_.find(node)->sizes_key, key); old && old != key) {
-    const auto found = nodes_by_sizes_.find(old);
-    if (found != nodes_by_sizes_.end() && found->second == &node) nodes_by_sizes_.erase(found);
+  if (const void* old = std::exchange(agenda_.find(node)->sizes_key, key); old != key) {
+    drop_entry(nodes_by_sizes_, old, node);
   }
   return earlier_or_list(nodes_by_sizes_, key, node);
 }

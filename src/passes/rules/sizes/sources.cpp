@@ -61,7 +61,7 @@ std::vector<Value*> ancestors_of(const Node& node, const Rewriter& rewriter, con
   return values;
 }
 
-// An Identity or a Cast does not take every type, and Shape does not either.
+// Whether Shape takes its type in every opset.
 bool has_common_type(const Value* value, const Rewriter& rewriter) {
   const DataType dtype = rewriter.dtype(value);
   return dtype != DataType::kUndefined && dtype <= DataType::kUint64;

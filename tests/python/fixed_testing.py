@@ -286,7 +286,7 @@ class Quantizer:
         assert_safe_integers(result.model, may_convert="--float-io" in flags)
         return result
 
-    def refusal(self, model, scheme=DEFAULT, *flags, status=2):
+    def refusal(self, model, scheme=DEFAULT, *flags, status=1):
         """The message for a model that cannot be quantized. Nothing may have been written."""
         _, path, done = self._quantize(model, scheme, flags, status)
         assert not path.exists()

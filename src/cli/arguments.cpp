@@ -4,6 +4,8 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <charconv>
+#include <cmath>
+#include <cstdlib>
 #include <limits>
 
 #include "support/strings.h"
@@ -119,6 +121,13 @@ uint64_t parse_size(std::string_view text) {
     throw UsageError(quote(text) + " is too large");
   }
   return count << shift;
+}
+
+std::optional<double> parse_real(const std::string& text) {
+  char* end = nullptr;
+  const double number = std::strtod(text.c_str(), &end);
+  if (text.empty() || *end != '\0' || !std::isfinite(number)) return std::nullopt;
+  return number;
 }
 
 void append_items(std::vector<std::string>& items, std::string_view list) {

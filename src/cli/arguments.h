@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -59,6 +60,9 @@ void require(const std::filesystem::path& path, std::string_view name);
 uint64_t parse_count(std::string_view text);
 /// A count of bytes, or of K, M or G (also KiB, MiB, GiB), which are powers of 1024.
 uint64_t parse_size(std::string_view text);
+
+/// Nothing unless all of the text is a finite number.
+std::optional<double> parse_real(const std::string& text);
 
 /// Appends the items of "a,b,c".
 void append_items(std::vector<std::string>& items, std::string_view list);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/fixed_inputs.h"
 #include "cli/process.h"
 #include "cli/size_options.h"
 #include "onnxkit/runtime/library.h"
@@ -51,7 +52,9 @@ Feeds InputArguments::load(const Model& model) const {
 
 Feeds InputArguments::complete(const Model& model, std::vector<std::string>* generated) const {
   const Feeds given = load(model);
-  Feeds feeds = runtime::generate_inputs(model, options_, given);
+  const std::optional<fixed::Description> description = try_to_describe(model);
+  Feeds feeds = description ? complete_fixed_inputs(model, *description, options_, given)
+                            : runtime::generate_inputs(model, options_, given);
   for (const Value* input : model.graph().inputs()) {
     if (generated && feeds.contains(input->name()) && !given.contains(input->name())) {
       generated->emplace_back(input->name());

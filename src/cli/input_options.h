@@ -20,7 +20,8 @@ class InputArguments {
 
   /// What the files hold.
   Feeds load(const Model& model) const;
-  /// That, and the rest made up. Their names are added to `generated`, in the model's order.
+  /// That, and the rest made up. Their names are added to `generated`, in the model's order. For a
+  /// quantized model, real numbers are converted.
   Feeds complete(const Model& model, std::vector<std::string>* generated = nullptr) const;
 
  private:

@@ -91,6 +91,10 @@ void ModelOutput::declare(Arguments& arguments) {
                    [this](const std::string& text) { options_.alignment = parse_alignment(text); });
 }
 
+std::filesystem::path ModelOutput::data_path() const {
+  return options_.data_name.empty() ? "" : path_.parent_path() / options_.data_name;
+}
+
 void ModelOutput::check() const {
   require(path_, "OUT");
   format_of(path_);

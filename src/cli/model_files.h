@@ -37,6 +37,9 @@ class ModelOutput {
   void declare(Arguments& arguments);
 
   bool is_given() const noexcept { return !path_.empty(); }
+  const std::filesystem::path& path() const noexcept { return path_; }
+  /// Where --data-name puts the data file; empty without it.
+  std::filesystem::path data_path() const;
   /// Refuses what is sure to fail, before any long work.
   void check() const;
 

@@ -87,9 +87,9 @@ void add_mapped_input(const std::filesystem::path& path) {
   mapped_input += (mapped_input.empty() ? "" : ", ") + quote(path.native());
 }
 
-DeferInterrupts::DeferInterrupts() noexcept { deferring = true; }
+DeferInterrupts::DeferInterrupts() noexcept : was_deferring_(deferring) { deferring = true; }
 
-DeferInterrupts::~DeferInterrupts() { deferring = false; }
+DeferInterrupts::~DeferInterrupts() { deferring = was_deferring_; }
 
 bool DeferInterrupts::has_come() noexcept { return interrupted; }
 

@@ -31,6 +31,9 @@ class DeferInterrupts {
   static bool has_come() noexcept;
   /// Throws Interrupted if one has come.
   static void check();
+
+ private:
+  bool was_deferring_;
 };
 
 }  // namespace onnxkit::cli

@@ -40,6 +40,10 @@ void add_pin(std::map<std::string, T>& pins, const std::string& text, char separ
 
 }  // namespace
 
+void add_dim_size(std::map<std::string, int64_t>& sizes, const std::string& text) {
+  add_pin(sizes, text, '=', "batch=1", parse_dim_size);
+}
+
 void declare_pins(Arguments& arguments, SizePins& pins) {
   arguments.section("SIZES");
   arguments.repeated("--input-shape", "NAME:A,B", "Pin an input's shape; ? leaves an axis as it is",
@@ -47,9 +51,7 @@ void declare_pins(Arguments& arguments, SizePins& pins) {
                        add_pin(pins.input_shapes, text, ':', "x:1,3,224,224", parse_input_shape);
                      });
   arguments.repeated("--dim", "NAME=N", "Pin every dimension of this name",
-                     [&pins](const std::string& text) {
-                       add_pin(pins.dims, text, '=', "batch=1", parse_dim_size);
-                     });
+                     [&pins](const std::string& text) { add_dim_size(pins.dims, text); });
 }
 
 Model& load_pinned(ModelInput& input, const SizePins& pins) {

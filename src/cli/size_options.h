@@ -6,6 +6,9 @@
 
 namespace onnxkit::cli {
 
+/// From "batch=1". Throws UsageError.
+void add_dim_size(std::map<std::string, int64_t>& sizes, const std::string& text);
+
 /// --input-shape and --dim.
 void declare_pins(Arguments& arguments, SizePins& pins);
 

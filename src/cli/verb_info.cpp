@@ -1,3 +1,4 @@
+#include "cli/fixed_inputs.h"
 #include "cli/model_files.h"
 #include "cli/size_options.h"
 #include "cli/verb.h"
@@ -21,6 +22,7 @@ class Info final : public Verb {
   Status run(const Console& console) override {
     const Model& model = load_pinned(input_, pins_);
     report::ModelReport result{input_.file(), model, compute_statistics(model, top_)};
+    result.fixed_point = try_to_describe(model);
     try {
       result.costs = compute_costs(model);
     } catch (const Error& error) {

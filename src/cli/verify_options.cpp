@@ -1,8 +1,5 @@
 #include "cli/verify_options.h"
 
-#include <cmath>
-#include <cstdlib>
-
 #include "cli/console.h"
 #include "cli/session_options.h"
 #include "support/strings.h"
@@ -11,12 +8,11 @@ namespace onnxkit::cli {
 namespace {
 
 double parse_tolerance(const std::string& text) {
-  char* end = nullptr;
-  const double number = std::strtod(text.c_str(), &end);
-  if (text.empty() || *end != '\0' || !std::isfinite(number) || number < 0) {
+  const std::optional<double> number = parse_real(text);
+  if (!number || *number < 0) {
     throw UsageError(quote(text) + " is not a number from 0 up, such as 1e-3");
   }
-  return number;
+  return *number;
 }
 
 }  // namespace

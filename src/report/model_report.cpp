@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "report/quantize_report.h"
 #include "report/reports.h"
 #include "report/shape_report.h"
 #include "report/units.h"
@@ -58,6 +59,10 @@ Table overview_table(const ModelReport& report) {
                         opset.domain.empty() ? "ai.onnx" : opset.domain, opset.version);
   }
   add("Opsets", opsets);
+  if (const auto& fixed = report.fixed_point) {
+    add("Fixed point",
+        scheme_text(fixed->scheme) + (fixed->float_io ? ", float inputs and outputs" : ""));
+  }
   add("Nodes", format_count(statistics.node_count));
   add_count("Subgraphs", statistics.subgraph_count);
   add_count("Functions", statistics.function_count);
@@ -116,6 +121,17 @@ Json tensor_json(const TensorSummary& tensor) {
 
 Json opset_json(const OpsetImport& opset) {
   return Json::object({{"domain", canonical_domain(opset.domain)}, {"version", opset.version}});
+}
+
+Json fixed_point_json(const fixed::Description& description) {
+  const auto port_json = [](const fixed::RealPort& port) {
+    return Json::object(
+        {{"name", port.name}, {"dtype", to_string(port.dtype)}, {"mask_limit", port.mask_limit}});
+  };
+  return Json::object({{"scheme", to_json(description.scheme)},
+                       {"float_io", description.float_io},
+                       {"inputs", Json::array(description.inputs, port_json)},
+                       {"outputs", Json::array(description.outputs, port_json)}});
 }
 
 Json metadata_json(const Metadata::Entry& entry) {
@@ -186,6 +202,7 @@ Json to_json(const ModelReport& report) {
        {"graph", Json::object({{"name", graph.name()},
                                {"inputs", Json::array(feedable_inputs(model), value_json)},
                                {"outputs", Json::array(graph.outputs(), value_json)}})},
+       {"fixed_point", report.fixed_point ? fixed_point_json(*report.fixed_point) : Json()},
        {"statistics", to_json(report.statistics)},
        {"costs", report.costs ? to_json(*report.costs) : Json()}});
 }

@@ -8,6 +8,7 @@
 
 #include "onnxkit/analysis/costs.h"
 #include "onnxkit/analysis/statistics.h"
+#include "onnxkit/fixed/scheme.h"
 #include "onnxkit/format/options.h"
 #include "onnxkit/ir/model.h"
 #include "onnxkit/passes/optimize.h"
@@ -40,6 +41,8 @@ struct ModelReport {
   const Model& model;
   ModelStatistics statistics;
   std::optional<ModelCosts> costs = std::nullopt;
+  /// Of a model that is quantized.
+  std::optional<fixed::Description> fixed_point = std::nullopt;
 };
 
 std::vector<Table> to_tables(const ModelReport& report);

@@ -152,7 +152,8 @@ Json fed_inputs_json(const RunSetting& setting) {
 }
 
 Table runtime_table(const RunSetting& setting) {
-  std::string text = "ONNX Runtime " + runtime::library().version;
+  std::string text =
+      setting.is_exact ? "the exact engine" : "ONNX Runtime " + runtime::library().version;
   for (const std::string& provider : setting.providers) text += ", " + provider;
   Table table("<<");
   table.add({"Runtime", text});
@@ -160,6 +161,7 @@ Table runtime_table(const RunSetting& setting) {
 }
 
 Json runtime_json(const RunSetting& setting) {
+  if (setting.is_exact) return {};
   return Json::object({{"version", runtime::library().version},
                        {"providers", Json::array(setting.providers, std::identity())}});
 }
@@ -187,6 +189,7 @@ std::vector<Table> to_tables(const RunReport& report) {
   Table end = runtime_table(report.setting);
   end.add({"Time", latency_text(report.seconds)});
   if (!report.outputs_path.empty()) end.add({"Wrote", report.outputs_path.native()});
+  if (!report.witness_path.empty()) end.add({"Wrote", report.witness_path.native()});
   return {fed_inputs_table(report.setting), outputs, end};
 }
 
@@ -194,13 +197,14 @@ Json to_json(const RunReport& report) {
   const auto output_json = [](const NamedDatum& output) {
     return datum_json(output.name, output.datum, false);
   };
-  return Json::object(
-      {{"input", to_json(report.input)},
-       {"runtime", runtime_json(report.setting)},
-       {"inputs", fed_inputs_json(report.setting)},
-       {"outputs", Json::array(report.outputs, output_json)},
-       {"outputs_path", report.outputs_path.empty() ? Json() : Json(report.outputs_path.native())},
-       {"seconds", report.seconds}});
+  return Json::object({{"input", to_json(report.input)},
+                       {"engine", report.setting.is_exact ? "exact" : "onnxruntime"},
+                       {"runtime", runtime_json(report.setting)},
+                       {"inputs", fed_inputs_json(report.setting)},
+                       {"outputs", Json::array(report.outputs, output_json)},
+                       {"outputs_path", text_or_null(report.outputs_path.native())},
+                       {"witness_path", text_or_null(report.witness_path.native())},
+                       {"seconds", report.seconds}});
 }
 
 std::vector<Table> to_tables(const BenchReport& report) {

@@ -16,6 +16,8 @@ struct RunSetting {
   const Model& model;
   const Feeds& inputs;
   const std::vector<std::string>& generated;
+  /// Whether the exact engine ran it, and not ONNX Runtime.
+  bool is_exact = false;
 };
 
 struct RunReport {
@@ -23,8 +25,9 @@ struct RunReport {
   RunSetting setting;
   const std::vector<NamedDatum>& outputs;
   double seconds = 0;
-  /// Empty if they were not saved.
+  /// Each is empty if it was not saved.
   std::filesystem::path outputs_path;
+  std::filesystem::path witness_path;
 };
 
 std::vector<Table> to_tables(const RunReport& report);

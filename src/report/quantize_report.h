@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "onnxkit/fixed/quantize.h"
+#include "report/reports.h"
+
+namespace onnxkit::report {
+
+struct QuantizeReport {
+  LoadedFile input;
+  SavedFile output;
+  /// Empty if the layers were not exported.
+  std::filesystem::path layers_path;
+  const fixed::QuantizeResult& result;
+  /// Whether the table goes on where it would be too long to read. The JSON always does.
+  bool lists_all = false;
+};
+
+std::vector<Table> to_tables(const QuantizeReport& report);
+Json to_json(const QuantizeReport& report);
+
+struct OperatorListReport {
+  std::vector<OpId> operators;
+};
+
+std::vector<Table> to_tables(const OperatorListReport& report);
+Json to_json(const OperatorListReport& report);
+
+/// Where the proof first fails. The texts are escaped.
+struct ProofGap {
+  const fixed::LayerInfo* layer = nullptr;
+  std::string cause;
+  std::string advice;
+};
+
+/// Nothing if the model is proven.
+std::optional<ProofGap> find_proof_gap(const fixed::QuantizeResult& result);
+
+/// "scale 2^18, rounding nearest, at most 64 bits".
+std::string scheme_text(const fixed::Scheme& scheme);
+Json to_json(const fixed::Scheme& scheme);
+
+}  // namespace onnxkit::report

@@ -16,13 +16,14 @@ std::string_view layer_prefix(std::string_view name) {
   return end == std::string_view::npos ? std::string_view() : name.substr(0, end);
 }
 
-// Empty unless the name is LAYER::LOCAL.
+// Empty unless the name is LAYER::LOCAL. In a function, for which `layer` is empty, all are local.
 std::string_view local_part(std::string_view name, std::string_view layer) {
-  if (layer.empty() || layer_prefix(name) != layer) return {};
+  if (layer.empty()) return name;
+  if (layer_prefix(name) != layer) return {};
   return name.substr(layer.size() + kLayerSeparator.size());
 }
 
-// A quotient that is the output of an inlined layer has that name, and is known by its remainder.
+// A quotient that is the output of its layer has that name, and is known by its remainder.
 std::string local_name(const Value& value, std::string_view layer) {
   const Node& node = *value.producer();
   const Node* difference =
@@ -179,7 +180,8 @@ class Flattener {
         if (is_omitted_output(*value)) continue;
         const Slot slot = slot_of(scope, value);
         if (!prefix.empty()) note_inner(local_name(*value, prefix), slot);
-        if (local_part(value->name(), prefix).empty() || leaves(*value, members)) {
+        if (prefix.empty() || local_part(value->name(), prefix).empty() ||
+            leaves(*value, members)) {
           layer.outputs.push_back({std::string(value->name()), slot});
         }
       }
@@ -245,7 +247,7 @@ class Flattener {
     for (const Node* inner : nodes_in_order(body)) {
       add_node(scope, *inner);
       for (const Value* value : inner->outputs()) {
-        if (scope.depth == 1) note_inner(value->name(), slot_of(scope, value));
+        if (scope.depth == 1) note_inner(local_name(*value, {}), slot_of(scope, value));
       }
     }
     for (size_t i = 0; i < node.outputs().size(); ++i) {

@@ -280,17 +280,24 @@ class Quantizer:
         self.onnxkit, self.folder, self.numbers = onnxkit, folder, itertools.count()
 
     def __call__(self, model, scheme=DEFAULT, *flags):
-        model, path, done = self._quantize(model, scheme, flags, status=0)
-        result = Quantized(self.onnxkit, path, model, scheme, json.loads(done.stdout))
-        onnx.checker.check_model(result.model, full_check=True)
-        assert_safe_integers(result.model, may_convert="--float-io" in flags)
-        return result
+        return self._checked(scheme, flags, *self._quantize(model, scheme, flags, status=0))
+
+    def if_supported(self, model, scheme=DEFAULT, *flags):
+        """The same, but None for a model that is refused."""
+        model, path, done = self._quantize(model, scheme, flags, status=(0, 1))
+        return None if done.returncode else self._checked(scheme, flags, model, path, done)
 
     def refusal(self, model, scheme=DEFAULT, *flags, status=1):
         """The message for a model that cannot be quantized. Nothing may have been written."""
         _, path, done = self._quantize(model, scheme, flags, status)
         assert not path.exists()
         return done.stderr
+
+    def _checked(self, scheme, flags, model, path, done):
+        result = Quantized(self.onnxkit, path, model, scheme, json.loads(done.stdout))
+        onnx.checker.check_model(result.model, full_check=True)
+        assert_safe_integers(result.model, may_convert="--float-io" in flags)
+        return result
 
     def _quantize(self, model, scheme, flags, status):
         model = model_of(model) if isinstance(model, str) else model

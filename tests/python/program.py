@@ -28,7 +28,8 @@ class Program:
         done = subprocess.run(
             [self.path, *map(str, args)], encoding="utf-8", check=False, **defaults | options
         )
-        assert done.returncode == status, f"{done.args} gave {done.returncode}:\n{done.stderr}"
+        allowed = status if isinstance(status, tuple) else (status,)
+        assert done.returncode in allowed, f"{done.args} gave {done.returncode}:\n{done.stderr}"
         return done
 
 

@@ -5,7 +5,6 @@
 #include "fixed/handlers/elementwise/integers.h"
 #include "fixed/handlers/elementwise/size_arithmetic.h"
 #include "fixed/handlers/elementwise/size_origin.h"
-#include "support/strings.h"
 
 namespace onnxkit::fixed {
 namespace {
@@ -15,8 +14,9 @@ int64_t scaled_one(const Layer& layer) { return layer.scheme().scale(layer.power
 // Whether the input follows from sizes. If so, it warns unless that is at least as good as
 // `needed`.
 bool check_size(Layer& layer, Fidelity needed = Fidelity::kProduct) {
-  const auto fidelity = size_fidelity(*layer.call().node().input(0), layer.scheme());
-  if (fidelity > needed) {
+  const Value& input = *layer.call().node().input(0);
+  const auto fidelity = size_fidelity(input, layer.scheme(), kLongReach);
+  if (fidelity > needed || (fidelity > Fidelity::kExact && !size_fidelity(input, layer.scheme()))) {
     layer.warn("rounds a size that is computed inexactly, so it may differ from the float model's");
   }
   return fidelity.has_value();
@@ -51,15 +51,13 @@ Term integer_to_real(Layer& layer, const Term& x) {
 
 void lower_cast(Layer& layer) {
   const DataType target = layer.call().dtype_attr("to");
-  const Term x = numeric_input(layer, 0);
+  const Term x = layer.input(0);
   if (is_floating_point(target)) {
     layer.set_output(layer.is_real(0) ? x : integer_to_real(layer, x));
   } else if (is_integer(target)) {
     layer.set_output(cast_integer(layer, layer.is_real(0) ? real_to_integer(layer, x) : x, target));
-  } else if (target == DataType::kBool) {
-    layer.set_output(cast_integer(layer, x, target));
   } else {
-    throw Unsupported(strformat("it casts to {}", to_string(target)));
+    layer.set_output(cast_integer(layer, x, DataType::kBool));
   }
 }
 

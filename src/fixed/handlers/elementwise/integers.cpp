@@ -1,7 +1,5 @@
 #include "fixed/handlers/elementwise/integers.h"
 
-#include "support/strings.h"
-
 namespace onnxkit::fixed {
 
 Term emit_in_type(Builder& builder, OpId op, Span<Term> inputs, const Range& exact,
@@ -15,16 +13,8 @@ Term cast_integer(Builder& builder, const Term& x, DataType dtype) {
                       dtype);
 }
 
-Term numeric_input(Layer& layer, size_t index) {
-  const DataType dtype = layer.call().dtype(index);
-  if (!layer.is_real(index) && !is_integer(dtype) && dtype != DataType::kBool) {
-    throw Unsupported(strformat("it reads values of type {}", to_string(dtype)));
-  }
-  return layer.input(index);
-}
-
 Term wide_input(Layer& layer, size_t index) {
-  const Term x = numeric_input(layer, index);
+  const Term x = layer.input(index);
   if (x.dtype() == DataType::kUint64) throw Unsupported("uint64 values do not fit in int64");
   return cast_integer(layer, x, DataType::kInt64);
 }

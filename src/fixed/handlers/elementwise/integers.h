@@ -15,10 +15,7 @@ Term emit_in_type(Builder& builder, OpId op, Span<Term> inputs, const Range& exa
 /// Between integer types and bool. It writes nothing if `x` has that type.
 Term cast_integer(Builder& builder, const Term& x, DataType dtype);
 
-/// An input that is a real, an integer or a bool. Throws Unsupported for any other.
-Term numeric_input(Layer& layer, size_t index);
-
-/// The same as int64, the one type for which ONNX Runtime has all that the Builder writes. Throws
+/// An input as int64, the one type for which ONNX Runtime has all that the Builder writes. Throws
 /// Unsupported for uint64.
 Term wide_input(Layer& layer, size_t index);
 

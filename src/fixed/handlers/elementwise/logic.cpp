@@ -1,17 +1,18 @@
 // Comparisons, Where, and the operators on bools and bits.
 
-#include <algorithm>
+#include <cmath>
+#include <vector>
 
 #include "fixed/handlers/elementwise/groups.h"
 #include "fixed/handlers/elementwise/integers.h"
+#include "onnxkit/tensor/elements.h"
 
 namespace onnxkit::fixed {
 namespace {
 
 // Reals at one scale compare as their integers do, so the operator stays.
 void lower_predicate(Layer& layer) {
-  std::vector<Term> inputs;
-  for (size_t i = 0; i < layer.call().input_count(); ++i) inputs.push_back(numeric_input(layer, i));
+  const std::vector<Term> inputs = layer.inputs();
   layer.set_output(layer.emit(layer.call().node().op(), inputs, {}, kTruthRange, DataType::kBool));
 }
 
@@ -54,19 +55,35 @@ void lower_bitwise(Layer& layer) {
 
 void lower_bitwise_not(Layer& layer) {
   const Term x = layer.input(0);
-  const Wide all_ones = is_signed(x.dtype()) ? -1 : Range::of_type(x.dtype()).upper;
-  layer.set_output(emit_in_type(layer, "BitwiseNot", {x}, Range::of(all_ones) - x.range()));
+  // The conversion saturates, which gives the largest unsigned number.
+  const double all_ones = is_signed(x.dtype()) ? -1 : HUGE_VAL;
+  const Range exact = Range::of(all_ones < 0 ? -1 : Range::of_type(x.dtype()).upper) - x.range();
+  const Term minuend = layer.constant(from_doubles(x.dtype(), {}, {all_ones}));
+  layer.set_output(emit_in_type(layer, "Sub", {minuend, x}, exact));
+}
+
+// As a product, so that the exact engine sees whether it overflows.
+Term shifted_left(Builder& builder, const Term& x, const Term& distance) {
+  const int width = bit_width(x.dtype());
+  std::vector<double> powers(width + 1);  // The last stays 0, for all that is shifted out.
+  for (int i = 0; i < width; ++i) powers[i] = std::ldexp(1.0, i);
+  const Term table = builder.constant(from_doubles(x.dtype(), {width + 1}, powers));
+  const Term position = builder.where(builder.less(distance, width),
+                                      cast_integer(builder, distance, DataType::kInt64), width);
+  const Range whole_type = Range::of_type(x.dtype());
+  return builder.mul(x, emit_in_type(builder, "Gather", {table, position}, whole_type));
 }
 
 void lower_bit_shift(Layer& layer) {
-  const std::vector<Term> inputs = layer.inputs();
-  const Term& x = inputs[0];
+  const Term x = layer.input(0);
+  const Term distance = layer.input(1);
   if (is_signed(x.dtype())) throw Unsupported("it shifts signed integers");
-  const std::string direction(layer.call().string_attr("direction"));
-  const Range range =
-      direction == "RIGHT" ? hull(x.range(), Range::of(0)) : Range::of_type(x.dtype());
-  layer.set_output(
-      emit_in_type(layer, "BitShift", inputs, range, {Attr::of_string("direction", direction)}));
+  if (layer.call().string_attr("direction") == "LEFT") {
+    layer.set_output(shifted_left(layer, x, distance));
+  } else {
+    layer.set_output(emit_in_type(layer, "BitShift", {x, distance}, hull(x.range(), Range::of(0)),
+                                  {Attr::of_string("direction", "RIGHT")}));
+  }
 }
 
 }  // namespace

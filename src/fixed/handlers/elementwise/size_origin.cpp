@@ -13,8 +13,6 @@
 namespace onnxkit::fixed {
 namespace {
 
-constexpr size_t kMaxSizeProducers = 256;
-
 struct Origin {
   bool is_real = false;
   Fidelity fidelity = Fidelity::kWhole;
@@ -115,12 +113,12 @@ const Tensor* constant_behind(const Value& value) {
 
 }  // namespace
 
-std::optional<Fidelity> size_fidelity(const Value& value, const Scheme& scheme) {
+std::optional<Fidelity> size_fidelity(const Value& value, const Scheme& scheme, size_t reach) {
   std::unordered_map<const Value*, Origin> known;
   std::vector<const Value*> pending{&value};
   bool reads_a_size = false;
   while (!pending.empty()) {
-    if (known.size() + pending.size() > kMaxSizeProducers) return std::nullopt;
+    if (known.size() + pending.size() > reach) return std::nullopt;
     const Value* next = pending.back();
     const Node* node = next->producer();
     if (const Tensor* tensor = constant_behind(*next)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 
@@ -24,9 +25,14 @@ enum class Fidelity : uint8_t {
   kUnsure,
 };
 
-/// Nothing unless the value follows from sizes, and from nothing else but constants. It looks at a
-/// bounded number of producers.
-std::optional<Fidelity> size_fidelity(const Value& value, const Scheme& scheme);
+/// How many producers are looked at for the common nodes, Mul and Div, and for the rarer ones that
+/// round, which so warn of a size that the former took for data.
+inline constexpr size_t kShortReach = 256;
+inline constexpr size_t kLongReach = 8192;
+
+/// Nothing unless the value follows from sizes, and from nothing else but constants.
+std::optional<Fidelity> size_fidelity(const Value& value, const Scheme& scheme,
+                                      size_t reach = kShortReach);
 
 /// Whether the products of sizes with these constants are formed by multiply_as_floats(): they are
 /// few floats of a moderate magnitude, and a plain product would not be exact.

@@ -10,13 +10,6 @@
 namespace onnxkit::fixed::movement {
 namespace {
 
-Term converted(Builder& builder, const Term& x, DataType dtype) {
-  if (x.dtype() == dtype) return x;
-  const Range type = Range::of_type(dtype);
-  return builder.emit("Cast", {x}, {Attr::of_int("to", static_cast<int64_t>(dtype))},
-                      type.contains(x.range()) ? x.range() : type, dtype);
-}
-
 Term as_scalar(Layer& layer, const Term& x, size_t index) {
   const Dims* shape = layer.call().shape(index);
   return shape && shape->empty() ? x : layer.move("Reshape", {x, layer.list({})});

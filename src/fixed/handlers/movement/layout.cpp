@@ -1,13 +1,36 @@
 // Operators that rearrange, select or surround elements. Each stays what it is, spelled for the
 // opset that is written.
 
+#include <algorithm>
+
 #include "fixed/handlers/movement/movement.h"
 
 namespace onnxkit::fixed::movement {
 namespace {
 
+// A size that is picked from a shape has its own range, and not that of the whole shape.
+Term narrowed(Layer& layer, const Term& picked) {
+  const Fact& fact = layer.output_fact();
+  const auto is_size = [](const Expr& value) { return value.bounds().lower >= 0; };
+  if (fact.dtype != DataType::kInt64 || !fact.values || fact.values->empty() ||
+      !std::ranges::all_of(*fact.values, is_size)) {
+    return picked;
+  }
+  Range range = layer.size_range(fact.values->front());
+  for (const Expr& size : *fact.values) range = hull(range, layer.size_range(size));
+  return layer.assume(picked, range);
+}
+
 void lower_unchanged(Layer& layer) {
-  layer.set_output(layer.move(layer.call().node().op(), layer.inputs(), all_attrs(layer)));
+  const Term moved = layer.move(layer.call().node().op(), layer.inputs(), all_attrs(layer));
+  layer.set_output(narrowed(layer, moved));
+}
+
+// Only the newest opset takes other indices than int64.
+void lower_gather_nd(Layer& layer) {
+  const Term x = layer.input(0);
+  const Term indices = converted(layer, layer.input(1), DataType::kInt64);
+  layer.set_output(layer.move("GatherND", {x, indices}, all_attrs(layer)));
 }
 
 void lower_with_axes(Layer& layer) {
@@ -21,9 +44,10 @@ void lower_with_axes(Layer& layer) {
 }
 
 void lower_slice(Layer& layer) {
-  layer.set_output(layer.move(
+  const Term part = layer.move(
       "Slice", {layer.input(0), list_argument(layer, "starts", 1), list_argument(layer, "ends", 2),
-                list_argument(layer, "axes", 3), layer.input(4)}));
+                list_argument(layer, "axes", 3), layer.input(4)});
+  layer.set_output(narrowed(layer, part));
 }
 
 void lower_concat(Layer& layer) {
@@ -85,10 +109,11 @@ void lower_trilu(Layer& layer) {
 }  // namespace
 
 void add_layout(std::vector<Handler>& handlers) {
-  for (const OpId op : {"Compress", "Expand", "Flatten", "Gather", "GatherElements", "GatherND",
-                        "Identity", "Reshape", "ReverseSequence", "Tile", "Transpose"}) {
+  for (const OpId op : {"Compress", "Expand", "Flatten", "Gather", "GatherElements", "Identity",
+                        "Reshape", "ReverseSequence", "Tile", "Transpose"}) {
     handlers.push_back(handler_of(op, lower_unchanged));
   }
+  handlers.push_back(handler_of("GatherND", lower_gather_nd));
   handlers.push_back(handler_of("Squeeze", lower_with_axes));
   handlers.push_back(handler_of("Unsqueeze", lower_with_axes));
   handlers.push_back(handler_of("Slice", lower_slice));

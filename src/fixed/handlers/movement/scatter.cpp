@@ -1,4 +1,5 @@
 #include "fixed/handlers/movement/movement.h"
+#include "support/strings.h"
 
 namespace onnxkit::fixed::movement {
 namespace {
@@ -14,14 +15,15 @@ Expr most_collisions(const OpCall& call) {
 // It holds after each update, in any order.
 Range scattered_range(const Layer& layer, const Term& x, const Term& updates) {
   const std::string_view reduction = layer.call().string_attr("reduction", "none");
-  if (reduction != "add" && reduction != "mul") return hull(x.range(), updates.range());
-  if (reduction == "mul" && layer.is_real(0)) {
-    throw Unsupported("it multiplies its updates, which would give each element its own scale");
+  if (reduction == "none" || reduction == "max" || reduction == "min") {
+    return hull(x.range(), updates.range());
+  }
+  if (reduction != "add") {
+    throw Unsupported(
+        strformat("its reduction is {}, and not 'add', 'max' or 'min'", quote(reduction)));
   }
   const Range collisions = hull(layer.size_range(most_collisions(layer.call())), Range::of(0));
-  const Range range = reduction == "add" ? x.range() + updates.range() * collisions : Range();
-  const Range type = Range::of_type(x.dtype());
-  return x.dtype() == DataType::kInt64 || type.contains(range) ? range : type;
+  return x.range() + updates.range() * collisions;
 }
 
 void lower_scatter_elements(Layer& layer) {
@@ -35,7 +37,7 @@ void lower_scatter_elements(Layer& layer) {
 // A reduction therefore becomes a ScatterElements on the flattened tensor.
 void lower_scatter_nd(Layer& layer) {
   const Term x = layer.input(0);
-  const Term indices = layer.input(1);
+  const Term indices = converted(layer, layer.input(1), DataType::kInt64);
   const Term updates = layer.input(2);
   const Range range = scattered_range(layer, x, updates);
   if (layer.call().string_attr("reduction", "none") == "none") {

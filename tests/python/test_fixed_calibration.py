@@ -114,24 +114,29 @@ class TestData:
             ({"x": np.ones([0, 8])}, "has no samples"),
             ({"x": np.ones([2, 8], np.int64)}, "not int64[2,8]"),
             ({"x": np.full([2, 8], np.nan)}, "holds a NaN"),
-            ({"x": np.full([2, 8], np.inf)}, "'x'"),
             ({"x": np.array(["a"])}, "an array of numbers"),
             ({}, "'x' (float[2,8]) is missing"),
         ],
     )
     def test_what_does_not_fit(self, quantized, data, arrays, message):
-        assert message in quantized.refusal(dense(batch=2), DEFAULT, data(**arrays))
+        assert message in quantized.refusal(dense(batch=2), DEFAULT, data(**arrays), status=2)
+
+    def test_an_infinity_that_is_no_mask(self, quantized, data):
+        message = quantized.refusal(dense(), DEFAULT, data(x=np.full([2, 8], np.inf)))
+        assert "run 1 of the calibration data" in message and "'x'" in message
 
     def test_inputs_must_agree(self, quantized, data):
         model = "(float[{0},2] a, float[{0},2] b) => (float[{0},2] y) {{ y = Add(a, b) }}"
         option = data(a=np.ones([3, 2]), b=np.ones([4, 2]))
-        assert "3 runs, but input 'b' for 4" in quantized.refusal(model.format(1), DEFAULT, option)
-        assert "'n' is 3" in quantized.refusal(model.format("n"), DEFAULT, option)
+        assert "3 runs, but input 'b' for 4" in quantized.refusal(
+            model.format(1), DEFAULT, option, status=2
+        )
+        assert "'n' is 3" in quantized.refusal(model.format("n"), DEFAULT, option, status=2)
 
     def test_integers_must_fit_their_input(self, quantized, data):
         model = "(float[3] x, int32[1] i) => (float[1] y) { y = Gather(x, i) }"
         option = data(x=np.ones(3), i=[2**32])
-        assert "cannot be converted" in quantized.refusal(model, DEFAULT, option)
+        assert "cannot be converted" in quantized.refusal(model, DEFAULT, option, status=2)
 
 
 class TestAssumptions:
@@ -153,7 +158,7 @@ class TestAssumptions:
         [("--input-range=xx=0:1", "did you mean 'x'"), ("--max-size=lenght=4", "'length'")],
     )
     def test_unknown_names(self, quantized, flag, message):
-        assert message in quantized.refusal(SUM_OF_ROWS, DEFAULT, flag)
+        assert message in quantized.refusal(SUM_OF_ROWS, DEFAULT, flag, status=2)
 
 
 class TestObservation:
@@ -217,13 +222,13 @@ class TestObservation:
         option = data(x=[[0, 1e-9], [0, 1], [0, 1e-8]])
         q = quantized(model, DEFAULT, option)
         assert "output 'y' differs from the float model's in 2 " in warnings_of(q)
-        assert "has none" in quantized.refusal(model, DEFAULT, option, "--max-error=1")
+        assert "has none" in quantized.refusal(model, DEFAULT, option, "--max-error=1", status=2)
 
     def test_without_onnx_runtime(self, onnxkit, data, tmp_path):
         onnx.save(dense(), tmp_path / "in.onnx")
         command = ["quantize", "in.onnx", "out.onnx", data(x=reals(0, [4, 8])), "--saturate"]
         where = {"cwd": tmp_path, "env": os.environ | {"ONNXKIT_ORT_LIBRARY": "./missing.so"}}
-        assert "ONNX Runtime" in onnxkit(*command, "--max-error=1", status=2, **where).stderr
+        assert "ONNX Runtime" in onnxkit(*command, "--max-error=1", status=1, **where).stderr
         report = json.loads(onnxkit(*command, "--json", **where).stdout)
         assert report["error"] is None and "no errors were measured" in report["warnings"][0]
         assert all(layer["observed_bits"] for layer in report["layers"])
@@ -261,7 +266,7 @@ class TestSaturation:
 
     def test_a_headroom_below_one(self, quantized, data):
         flags = [data(x=reals(0, [4, 8])), "--saturate", "--headroom=0.5"]
-        assert "from 1 up" in quantized.refusal(dense(), DEFAULT, *flags)
+        assert "from 1 up" in quantized.refusal(dense(), DEFAULT, *flags, status=2)
 
 
 class TestExponent:
@@ -283,9 +288,9 @@ class TestExponent:
         assert report["error"] == pytest.approx(errors[-1], abs=1e-5)
 
     def test_the_error_need_not_fall(self, quantized, data):
-        # The roundings of the two terms cancel at exponent 2, and not at 3 or 4.
-        model = "(float[n] x) => (float[n] y) <float b = {0.205}> { y = Add(x, b) }"
-        option = data(x=[0.045 + 1 / 16])
+        # The roundings of the two terms nearly cancel at exponent 1, and add up at 4.
+        model = "(float[n] x) => (float[n] y) <float b = {0.22}> { y = Add(x, b) }"
+        option = data(x=[0.3])
         errors = [quantized(model, Scheme(2, e), option).report["error"] for e in range(1, 9)]
         for limit in errors:
             report = quantized(model, Automatic(), option, f"--max-error={limit + 1e-12}").report

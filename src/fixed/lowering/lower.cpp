@@ -1,7 +1,6 @@
 // The walk over the float model, which goes on past a node that fails so as to list them all.
 
 #include <algorithm>
-#include <deque>
 
 #include "fixed/description.h"
 #include "fixed/lowering/boundary.h"
@@ -109,13 +108,9 @@ class ModelLowering {
     if (lower_node(call, outputs, handler->second, translation_)) products_.push_back(node.name());
   }
 
-  // Inference knows no type after a user's operator that has no schema. Its layer does.
-  const Fact& fact_of(const Value& value) {
-    const Fact& fact = facts_[value];
-    const Slot* slot = translation_.find(value);
-    if (!slot && !value.const_value()) throw Unsupported("it reads a value that nothing defines");
-    if (fact.has_type() || !slot) return fact;
-    return assumed_facts_.emplace_back(Fact::tensor(DataType::kFloat, fact.shape));
+  const Fact& fact_of(const Value& value) const {
+    if (translation_.find(value) || value.const_value()) return facts_[value];
+    throw Unsupported("it reads a value that nothing defines");
   }
 
   static void require_supported_types(const Handler& handler, Span<const Fact*> inputs,
@@ -158,7 +153,6 @@ class ModelLowering {
   HandlerTable handlers_;
   Translation translation_;
   HashMap<const Node*, std::string> conflicts_;
-  std::deque<Fact> assumed_facts_;
   HashSet<const Value*> unknown_;
   std::vector<std::string_view> products_;
   Refusals refusals_;

@@ -3,10 +3,10 @@
 
 #include "fixed/lowering/lowering.h"
 #include "fixed/registry.h"
-#include "onnxkit/analysis/check.h"
 #include "onnxkit/ir/clone.h"
 #include "onnxkit/ir/traversal.h"
 #include "onnxkit/ir/unique_names.h"
+#include "onnxkit/ops/schema.h"
 #include "onnxkit/passes/common.h"
 #include "onnxkit/passes/optimize.h"
 #include "support/strings.h"
@@ -56,6 +56,25 @@ void inline_unhandled_functions(Model& model, const HandlerTable& handlers) {
   InlineFunctionsPass(options).run(model);
 }
 
+// Where nothing says what a user's operator gives, it is taken to be the model's kind of float.
+void declare_unknown_outputs(const Model& model, const HandlerTable& handlers) {
+  const Graph& graph = model.graph();
+  DataType dtype = DataType::kFloat;
+  for (const Value* input : graph.inputs()) {
+    if (is_floating_point(input->dtype())) dtype = input->dtype();
+  }
+  for (const Node& node : graph) {
+    const int64_t opset = graph.opset_version(node.op().domain()).value_or(0);
+    if (node.op().in_standard_domain() || !handlers.contains(node.op()) ||
+        model.find_function(node.op()) || find_schema(node.op(), opset)) {
+      continue;
+    }
+    for (Value* output : node.outputs()) {
+      if (!output->type()) output->set_type(Type::tensor(dtype));
+    }
+  }
+}
+
 OptimizeOptions preparing_passes() {
   OptimizeOptions options;
   options.skip = {"inline-functions", "eliminate-common-subexpressions", "deduplicate-initializers",
@@ -92,7 +111,9 @@ Ref<Model> prepare(const Model& model, const QuantizeOptions& options) {
   }
   try {
     name_every_node(copy->graph());
-    inline_unhandled_functions(*copy, handler_table(options.handlers));
+    const HandlerTable handlers = handler_table(options.handlers);
+    inline_unhandled_functions(*copy, handlers);
+    declare_unknown_outputs(*copy, handlers);
     optimize(*copy, preparing_passes());
   } catch (const PassError& error) {
     throw QuantizeError(error.what());

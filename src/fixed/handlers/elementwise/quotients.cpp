@@ -39,7 +39,7 @@ bool is_one(const Tensor* tensor) {
 }
 
 Term integer_quotient(Layer& layer, const Term& a, const Term& b) {
-  const Term quotient =
+  Term quotient =
       emit_in_type(layer, "Div", {a, b}, truncated_quotient_range(a.range(), b.range()));
   if (!is_one(layer.call().input(0).constant.get())) return quotient;
   // ONNX Runtime would turn (1 / b) * y into y / b, so something has to stand between the two.

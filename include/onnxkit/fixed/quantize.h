@@ -93,12 +93,26 @@ struct Operand {
   std::string role;
 };
 
+/// What became of an input of a node of the float model.
+struct Argument {
+  /// Its name in the node's schema.
+  std::string role;
+  /// Its position among the layer's inputs, which hold each value once, in any order.
+  std::optional<size_t> input = std::nullopt;
+  /// If it is none of them, and a constant of up to 64 elements, such as axes: its content in the
+  /// float model.
+  Ref<Tensor> constant = nullptr;
+};
+
 struct LayerInfo {
   /// Of its node, and unique.
   std::string name;
   /// The operator in the float model, or one of "Rescale", "ToFixed" and "ToReal".
   std::string op;
+  /// The version of its domain there, which `attrs` and `arguments` follow; 0 for those three.
+  int64_t opset = 0;
   std::vector<Ref<Attr>> attrs;
+  std::vector<Argument> arguments;
   std::vector<Operand> inputs;
   std::vector<Operand> outputs;
   /// Whether it deals only in indices, shapes and bools. It then has no verdict of its own.

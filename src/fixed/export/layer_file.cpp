@@ -130,9 +130,14 @@ class LayerWriter {
   void write_layer(const LayerInfo& layer) {
     json_.key("name").value(layer.name);
     json_.key("op").value(layer.op);
+    json_.key("opset").value(layer.opset);
     json_.key("is_index").value(layer.is_index);
     json_.key("attributes").object([&] {
       for (const Ref<Attr>& attr : layer.attrs) write_attribute(*attr);
+    });
+    json_.key("arguments").array([&] {
+      for (const Argument& argument : layer.arguments)
+        json_.object([&] { write_argument(argument); });
     });
     write_operands("inputs", layer.inputs);
     write_operands("outputs", layer.outputs);
@@ -140,6 +145,13 @@ class LayerWriter {
     json_.key("clamp").value(layer.clamp);
     write_range("peak", layer.peak);
     json_.key("verdict").value(to_string(layer.verdict));
+  }
+
+  void write_argument(const Argument& argument) {
+    json_.key("role").value(argument.role);
+    json_.key("input").value(std::optional<uint64_t>(argument.input));
+    json_.key("constant");
+    argument.constant ? json_.object([&] { write_tensor(*argument.constant); }) : json_.null();
   }
 
   void write_operands(std::string_view key, const std::vector<Operand>& operands) {

@@ -1,7 +1,8 @@
 // What a handler sees of its node.
 
+#include <algorithm>
+
 #include "fixed/lowering/node_lowering.h"
-#include "onnxkit/ops/schema.h"
 #include "support/strings.h"
 
 namespace onnxkit::fixed {
@@ -48,10 +49,15 @@ Term Layer::input(size_t index) { return input_at(index, power()); }
 Term Layer::input_at(size_t index, int power) {
   require_power(power);
   if (!call().has_input(index)) return omitted();
-  const Parameter* parameter = call().schema() ? call().schema()->input_at(index) : nullptr;
   const Slot slot =
       context_.translation.at_power(*call().node().input(index), power, context_.takes_infinity);
-  return context_.draft.read(slot, parameter ? parameter->name : strformat("input_{}", index));
+  Draft& draft = context_.draft;
+  Argument& argument = draft.info.arguments[index];
+  Term term = draft.read(slot, argument.role);
+  const auto taken = std::ranges::find(draft.inputs, slot.value, &Slot::value);
+  argument.input = static_cast<size_t>(taken - draft.inputs.begin());
+  argument.constant = nullptr;
+  return term;
 }
 
 std::vector<Term> Layer::inputs() {

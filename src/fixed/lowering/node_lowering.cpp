@@ -7,6 +7,25 @@
 #include "support/strings.h"
 
 namespace onnxkit::fixed {
+namespace {
+
+constexpr uint64_t kLargestStatedConstant = 64;
+
+// Layer::input_at() completes the arguments that the handler reads.
+void record_call(const OpCall& call, LayerInfo& info) {
+  info.opset = call.opset();
+  for (Attr* attr : call.attrs()) info.attrs.emplace_back(attr);
+  for (size_t i = 0; i < call.input_count(); ++i) {
+    const Parameter* parameter = call.schema() ? call.schema()->input_at(i) : nullptr;
+    info.arguments.push_back({parameter ? std::string(parameter->name) : strformat("input_{}", i)});
+    const Ref<Tensor>& constant = call.input(i).constant;
+    if (constant && constant->element_count() <= kLargestStatedConstant) {
+      info.arguments.back().constant = constant;
+    }
+  }
+}
+
+}  // namespace
 
 // It has the access that making a Layer takes.
 class NodeLowering {
@@ -20,7 +39,7 @@ class NodeLowering {
   // Returns whether the node has a product.
   bool write(const Handler& handler) {
     read_plan(handler.plan);
-    for (Attr* attr : context_.call.attrs()) context_.draft.info.attrs.emplace_back(attr);
+    record_call(context_.call, context_.draft.info);
     Layer layer(context_.draft.state(), context_);
     handler.lower(layer);
     if (context_.has_product) rescale(*context_.results[0]);

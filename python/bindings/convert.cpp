@@ -14,11 +14,11 @@ using detail::Ownership;
 
 // In the order of Registered.
 constexpr auto kRegisteredNames = std::to_array<std::string_view>(
-    {"Graph",          "Node",         "Value",        "Attr",       "Function",
-     "Model",          "Shape",        "UnknownType",  "TensorType", "SparseTensorType",
-     "SequenceType",   "OptionalType", "MapType",      "OpaqueType", "TensorProtoTensor",
-     "ExternalTensor", "StringTensor", "SparseTensor", "Usage",      "DataType",
-     "AttributeType",  "TensorBridge", "RuleBridge"});
+    {"Graph",          "Node",         "Value",        "Attr",         "Function",
+     "Model",          "Shape",        "UnknownType",  "TensorType",   "SparseTensorType",
+     "SequenceType",   "OptionalType", "MapType",      "OpaqueType",   "TensorProtoTensor",
+     "ExternalTensor", "StringTensor", "SparseTensor", "Usage",        "DataType",
+     "AttributeType",  "TensorBridge", "RuleBridge",   "HandlerBridge"});
 
 std::array<PyObject*, kRegisteredNames.size()> registry{};
 std::vector<const EditLock*> locks;
@@ -147,6 +147,12 @@ int64_t as_integer(nb::handle number) {
 size_t as_count(nb::handle number) {
   const int64_t value = as_integer(number);
   if (value < 0) throw nb::value_error(strformat("expected 0 or more, but got {}", value).c_str());
+  return value;
+}
+
+double as_real(nb::handle number) {
+  const double value = PyFloat_AsDouble(number.ptr());
+  if (PyErr_Occurred()) nb::raise_python_error();
   return value;
 }
 

@@ -38,6 +38,7 @@ enum class Registered : uint8_t {
   kAttributeType,
   kTensorBridge,
   kRuleBridge,
+  kHandlerBridge,
 };
 
 void register_object(std::string_view name, nb::handle object);
@@ -108,6 +109,7 @@ std::string as_bytes(nb::handle data);
 int64_t as_integer(nb::handle number);
 /// Raises ValueError if it is negative.
 size_t as_count(nb::handle number);
+double as_real(nb::handle number);
 bool as_flag(nb::handle flag);
 DataType as_dtype(nb::handle dtype);
 /// From an int, a str or None.

@@ -149,5 +149,9 @@ void bind_dlpack(nb::module_& module);
 void bind_session(nb::module_& module);
 void bind_binding(nb::module_& module);
 void bind_verify(nb::module_& module);
+void bind_fixed(nb::module_& module);
+void bind_fixed_engine(nb::module_& module);
+void bind_fixed_handlers(nb::module_& module);
+void bind_fixed_layer(nb::module_& module);
 
 }  // namespace onnxkit::python

@@ -3,6 +3,8 @@
 
 #include "define.h"
 #include "foreign_tensor.h"
+#include "onnxkit/fixed/engine.h"
+#include "onnxkit/fixed/quantize.h"
 #include "onnxkit/ops/call.h"
 #include "onnxkit/passes/pass.h"
 #include "onnxkit/runtime/library.h"
@@ -53,6 +55,15 @@ void set_io_error(const IoError& error) {
   if (arguments.is_valid()) PyErr_SetObject(PyExc_OSError, arguments.ptr());
 }
 
+void set_overflow_error(const fixed::OverflowError& error) {
+  const std::string& layer = error.layer();
+  const nb::object raised = nb::steal(
+      PyObject_CallMethod(errors_module, "LayerOverflowError", "NN", message_of(error),
+                          PyUnicode_DecodeUTF8(layer.data(), static_cast<Py_ssize_t>(layer.size()),
+                                               "surrogateescape")));
+  if (raised.is_valid()) PyErr_SetObject(raised.type().ptr(), raised.ptr());
+}
+
 PyObject* type_of(nb::exception_type type) {
   switch (type) {
     case nb::exception_type::type_error:
@@ -99,6 +110,12 @@ void set_python_error() noexcept {
     set_own_error("UnavailableError", error);
   } catch (const runtime::RuntimeError& error) {
     set_own_error("OnnxRuntimeError", error);
+  } catch (const fixed::QuantizeError& error) {
+    set_own_error("QuantizeError", error);
+  } catch (const fixed::Unsupported& error) {
+    set_own_error("UnsupportedError", error);
+  } catch (const fixed::OverflowError& error) {
+    set_overflow_error(error);
   } catch (const FormatError& error) {
     set_own_error("SerdeError", error);
   } catch (const LimitError& error) {

@@ -5,12 +5,6 @@
 namespace onnxkit::python {
 namespace {
 
-double as_real(nb::handle number) {
-  const double value = PyFloat_AsDouble(number.ptr());
-  if (PyErr_Occurred()) nb::raise_python_error();
-  return value;
-}
-
 // The keys or the values of a dict.
 Array as_column(const nb::tuple& items, DataType dtype, const Purpose& purpose) {
   const std::vector<int64_t> dims{static_cast<int64_t>(items.size())};

@@ -47,4 +47,26 @@ class WithGil {
   PyGILState_STATE state_;
 };
 
+/// Before Python 3.14, shutdown ends a daemon thread by unwinding it from inside the interpreter.
+/// The frames above would then release objects without the GIL, so the thread stays here instead.
+class ParkOnUnwind {
+ public:
+  ParkOnUnwind() = default;
+  ParkOnUnwind(const ParkOnUnwind&) = delete;
+  ParkOnUnwind& operator=(const ParkOnUnwind&) = delete;
+  ~ParkOnUnwind() {
+    if (has_returned_) return;
+    for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
+  }
+
+  PyObject* call(nanobind::handle function, nanobind::handle arguments) {
+    PyObject* result = PyObject_CallObject(function.ptr(), arguments.ptr());
+    has_returned_ = true;
+    return result;
+  }
+
+ private:
+  bool has_returned_ = false;
+};
+
 }  // namespace onnxkit::python

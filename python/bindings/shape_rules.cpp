@@ -1,9 +1,7 @@
 #include "shape_rules.h"
 
-#include <chrono>
-#include <thread>
-
 #include "define.h"
+#include "gil.h"
 #include "onnxkit/ops/shape_context.h"
 #include "onnxkit/support/limits.h"
 #include "ops/default_attr.h"
@@ -23,28 +21,6 @@ struct RuleCall {
   }
 
   std::weak_ptr<ShapeContext> lease;
-};
-
-// Before Python 3.14, shutdown ends a daemon thread by unwinding it from inside the interpreter.
-// The frames above would then release objects without the GIL, so the thread stays here instead.
-class ParkOnUnwind {
- public:
-  ParkOnUnwind() = default;
-  ParkOnUnwind(const ParkOnUnwind&) = delete;
-  ParkOnUnwind& operator=(const ParkOnUnwind&) = delete;
-  ~ParkOnUnwind() {
-    if (has_returned_) return;
-    for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
-  }
-
-  PyObject* call(nb::handle function, nb::handle arguments) {
-    PyObject* result = PyObject_CallObject(function.ptr(), arguments.ptr());
-    has_returned_ = true;
-    return result;
-  }
-
- private:
-  bool has_returned_ = false;
 };
 
 void run_rule(OpId op, int64_t since_version, ShapeContext& context) {

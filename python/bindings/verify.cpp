@@ -8,22 +8,10 @@
 #include "native_call.h"
 #include "passes.h"
 #include "sizes.h"
+#include "with_model.h"
 
 namespace onnxkit::python {
 namespace {
-
-// A model that native code is about to read.
-class HeldModel {
- public:
-  explicit HeldModel(nb::handle wrapper) : model_(read<Model>(wrapper)), lock_(model_) {
-    refresh_adapters(model_);
-  }
-  const Model& get() const noexcept { return model_; }
-
- private:
-  Model& model_;
-  EditLock lock_;
-};
 
 std::optional<double> as_tolerance(nb::handle number) {
   return number.is_none() ? std::nullopt : std::optional(nb::cast<double>(number));

@@ -91,12 +91,12 @@ from onnxkit._value import Input, Value, set_value_magic_handler
 from onnxkit.serde import from_onnx_text, from_proto, to_onnx_text, to_proto
 
 if TYPE_CHECKING:
-    from onnxkit import runtime
+    from onnxkit import fixed, runtime
 else:
 
     def __getattr__(name: str) -> object:
-        if name == "runtime":  # Imported on first use, since most programs run no model.
-            return importlib.import_module("onnxkit.runtime")
+        if name in ("fixed", "runtime"):  # Imported on first use, since most programs need neither.
+            return importlib.import_module(f"onnxkit.{name}")
         raise AttributeError(f"module 'onnxkit' has no attribute {name!r}")
 
 
@@ -184,6 +184,7 @@ __all__ = [
     "check",
     "convenience",
     "external_data",
+    "fixed",
     "from_onnx_text",
     "from_proto",
     "infer_shapes",

@@ -39,3 +39,19 @@ class OnnxRuntimeError(RuntimeError):
 
 class UnavailableError(OnnxRuntimeError):
     """ONNX Runtime, or a provider that was asked for, is not there."""
+
+
+class QuantizeError(RuntimeError):
+    """The model cannot be quantized as asked. The message lists every cause that was found."""
+
+
+class UnsupportedError(Exception):
+    """A handler cannot lower its node. The message completes "because"."""
+
+
+class LayerOverflowError(OverflowError):
+    """The true value of some arithmetic in `layer` does not fit in the model's `max_bits`."""
+
+    def __init__(self, message: str, layer: str = "") -> None:
+        super().__init__(message)
+        self.layer = layer

@@ -14,9 +14,9 @@ EXAMPLES = re.findall(
 )
 
 
-@pytest.mark.parametrize("index", range(9))
+@pytest.mark.parametrize("index", range(11))
 def test_example(tmp_path, index):
-    assert len(EXAMPLES) == 9
+    assert len(EXAMPLES) == 11
     shutil.copy(REPOSITORY / "examples/encoder.onnx", tmp_path / "in.onnx")
     script = EXAMPLES[index] + "\nassert 0 < len(model.graph)"
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

@@ -21,10 +21,9 @@ Term window_counts(Layer& layer, Slides slides) {
       slide.before = slide.after = 0;
     }
   }
-  const auto stays_inside = [](const Slide& slide) {
-    return slide.before.is(0) && slide.after.is(0) && slide.overhang.is(0);
-  };
-  if (std::ranges::all_of(slides, stays_inside)) return volume(each(slides, &Slide::kernel)).term();
+  if (std::ranges::all_of(slides, &Slide::stays_inside)) {
+    return volume(each(slides, &Slide::kernel)).term();
+  }
   const Term image = ones(layer, joined({1, 1}, each(slides, &Slide::input)));
   return layer.maximum(window_sums(layer, image, 1, 1, slides), 1);
 }
@@ -39,7 +38,7 @@ Term rounded_mean(Layer& layer, const Term& sum, const Term& count, const Term& 
 void lower_average_pool(Layer& layer) {
   const Term x = layer.input(0);
   const Sizes image = image_sizes(layer, x);
-  const Slides slides = pool_slides(layer.call(), image);
+  const Slides slides = pool_slides(layer, image);
   const Term sums = window_sums(layer, x, image[0], image[1], slides);
   layer.set_output(rounded_mean(layer, sums, window_counts(layer, slides), x));
 }

@@ -61,7 +61,7 @@ Slides transposed_slides(const OpCall& call, const Sizes& image, const Sizes& we
 Term tap_sources(Layer& layer, const Slide& slide, size_t axis, size_t rank) {
   const Term outputs = progression(layer, slide.output, 1, rank - 1 - axis);
   const Term taps = progression(layer, slide.kernel, slide.dilation, 2 * rank - 1 - axis);
-  const Term distance = layer.sub(shifted(layer, outputs, slide.before), taps);
+  const Term distance = layer.sub(layer.add(outputs, slide.before.term()), taps);
   const Term& none = slide.input.term();
   Term source = distance;
   if (slide.stride > 1) {
@@ -83,7 +83,7 @@ Term spread_taps(Layer& layer, const Term& products, const Size& batch, const Si
   Size pitch = 1;
   std::optional<Term> offsets;
   for (size_t axis = rank; axis-- > 0;) {
-    const Term part = stretched(layer, tap_sources(layer, slides[axis], axis, rank), pitch);
+    const Term part = layer.mul(tap_sources(layer, slides[axis], axis, rank), pitch.term());
     offsets = offsets ? layer.add(*offsets, part) : part;
     pitch = pitch * (slides[axis].input + 1);
   }

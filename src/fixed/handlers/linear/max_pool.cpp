@@ -30,8 +30,8 @@ Term taps_inside(Layer& layer, const Slide& slide) {
   require_no_empty_window(slide);
   const Term taps = progression(layer, slide.kernel, slide.dilation, 1);
   const Term starts = progression(layer, slide.output, slide.stride, 0);
-  Term at = layer.add(shifted(layer, taps, 0 - slide.before), starts);
-  if (slide.before.is(0) && slide.after.is(0) && slide.overhang.is(0)) return at;
+  Term at = layer.add(layer.sub(taps, slide.before.term()), starts);
+  if (slide.stays_inside()) return at;
   const Term last = (slide.input - 1).term();
   if (slide.dilation == 1) return layer.clamp(at, 0, last);
   at = layer.minimum(at, layer.sub(last, layer.mod(layer.sub(last, at), slide.dilation)));
@@ -59,7 +59,7 @@ Term element_numbers(Layer& layer, const Sizes& image) {
 void lower_max_pool(Layer& layer) {
   Term x = layer.input(0);
   const Sizes image = image_sizes(layer, x);
-  const Slides slides = pool_slides(layer.call(), image);
+  const Slides slides = pool_slides(layer, image);
   std::optional<Term> numbers;
   if (layer.call().has_output(1)) numbers = element_numbers(layer, image);
 

@@ -23,7 +23,8 @@ std::optional<std::array<int64_t, 4>> dot_layout(const Factor& factor) {
 
 Range sum_range(const Layer& layer, const Range& x, const Factor& weights) {
   // With an unbounded input, reading the weights would gain nothing.
-  if (const Tensor* constant = weights.term.constant(); constant && x.is_bounded()) {
+  const Tensor* constant = weights.term.constant();
+  if (constant && constant->dtype() == DataType::kInt64 && x.is_bounded()) {
     if (const auto layout = dot_layout(weights)) return dot_range(x, *constant, *layout);
   }
   Range count{0, 1};
@@ -39,9 +40,7 @@ Range sum_range(const Layer& layer, const Factor& a, const Factor& b) {
 }
 
 Term matrix_product(Layer& layer, const Term& a, const Term& b, const Range& range) {
-  const Range limits = Range::of_type(a.dtype());
-  const bool may_wrap = !layer.is_real(0) && !limits.contains(range);
-  return layer.emit("MatMul", {a, b}, {}, may_wrap ? limits : range, a.dtype());
+  return layer.emit("MatMul", {a, b}, {}, range, a.dtype());
 }
 
 void set_matrix_product(Layer& layer, const Term& product) {

@@ -20,7 +20,7 @@ Range sum_range(const Layer& layer, const Range& x, const Factor& weights);
 /// The same for two factors, either of which may be constant.
 Range sum_range(const Layer& layer, const Factor& a, const Factor& b);
 
-/// A MatMul of reals, whose sums lie in `range`, or of integers, which wrap as they did before.
+/// A MatMul of reals or of integers, whose sums lie in `range`.
 Term matrix_product(Layer& layer, const Term& a, const Term& b, const Range& range);
 /// Sets the output of either kind.
 void set_matrix_product(Layer& layer, const Term& product);

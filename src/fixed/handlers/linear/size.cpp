@@ -21,23 +21,18 @@ std::optional<int64_t> Size::number() const noexcept {
 }
 
 Size operator+(const Size& a, const Size& b) {
-  if (a.is(0)) return b;
-  if (b.is(0)) return a;
   Builder* builder = a.builder_ ? a.builder_ : b.builder_;
   if (!builder) return checked_size(Wide{*a.number()} + *b.number());
   return {*builder, builder->add(a.term_, b.term_)};
 }
 
 Size operator-(const Size& a, const Size& b) {
-  if (b.is(0)) return a;
   Builder* builder = a.builder_ ? a.builder_ : b.builder_;
   if (!builder) return checked_size(Wide{*a.number()} - *b.number());
   return {*builder, builder->sub(a.term_, b.term_)};
 }
 
 Size operator*(const Size& a, const Size& b) {
-  if (a.is(1)) return b;
-  if (b.is(1)) return a;
   Builder* builder = a.builder_ ? a.builder_ : b.builder_;
   if (!builder) return checked_size(Wide{*a.number()} * *b.number());
   return {*builder, builder->mul(a.term_, b.term_)};
@@ -131,15 +126,7 @@ Term progression(Layer& layer, const Size& count, const Size& step, size_t trail
   Term steps = layer.emit("Range", {0, limit, 1}, {}, hull(limit.range(), Range::of(0)));
   dims[0] = -1;
   if (trailing > 0) steps = layer.move("Reshape", {steps, layer.list(dims)});
-  return stretched(layer, steps, step);
-}
-
-Term shifted(Layer& layer, const Term& x, const Size& offset) {
-  return offset.is(0) ? x : layer.add(x, offset.term());
-}
-
-Term stretched(Layer& layer, const Term& x, const Size& factor) {
-  return factor.is(1) ? x : layer.mul(x, factor.term());
+  return layer.mul(steps, step.term());
 }
 
 }  // namespace onnxkit::fixed::linear

@@ -50,8 +50,5 @@ Term ones(Layer& layer, Span<Size> sizes);
 
 /// 0, step, 2 * step and so on, of shape [count, 1, ...] with `trailing` ones.
 Term progression(Layer& layer, const Size& count, const Size& step, size_t trailing);
-/// Write nothing where they would change nothing.
-Term shifted(Layer& layer, const Term& x, const Size& offset);
-Term stretched(Layer& layer, const Term& x, const Size& factor);
 
 }  // namespace onnxkit::fixed::linear

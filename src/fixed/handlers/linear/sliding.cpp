@@ -17,6 +17,14 @@ void pad_to_same(Slide& slide, AutoPad mode) {
   slide.after = mode == AutoPad::kSameUpper ? total - half : half;
 }
 
+/// Where a pool's windows leave several elements over, ONNX Runtime skips some at the start, as if
+/// the padding were negative. Others start at the first.
+void require_agreed_start(const Slide& slide) {
+  const int64_t last_stride = (slide.input.number().value_or(slide.stride) - 1) % slide.stride + 1;
+  if (last_stride - *slide.extent().number() < 2) return;
+  throw Unsupported("runtimes disagree on SAME padding where the stride is far beyond the kernel");
+}
+
 /// The division is toward zero, so a pool may have one partial window, as in ONNX Runtime.
 Size positions_rounded_down(const Slide& slide) {
   return (slide.input + (slide.before + slide.after - slide.extent())) / slide.stride + 1;
@@ -98,18 +106,24 @@ Slides conv_slides(const OpCall& call, const Sizes& image, const Sizes& weights)
   return slides;
 }
 
-Slides pool_slides(const OpCall& call, const Sizes& image) {
+Slides pool_slides(Layer& layer, const Sizes& image) {
+  const OpCall& call = layer.call();
   const Window window = read_window(call, image.size() - 2);
   Sizes kernel{1, 1};
   for (const int64_t size : per_axis_attr(call, "kernel_shape", image.size() - 2, 1)) {
     kernel.emplace_back(size);
   }
   Slides slides = stated_slides(window, image, kernel);
+  const auto has_gaps = [](const Slide& slide) {
+    return slide.dilation > 1 && !slide.kernel.is(1);
+  };
+  if (window.is_same() && std::ranges::any_of(slides, has_gaps)) {
+    layer.warn(
+        "is padded as the specification says; ONNX Runtime pads it as if it had no dilation");
+  }
   for (Slide& slide : slides) {
     if (window.is_same()) {
-      if (slide.dilation > 1 && !slide.kernel.is(1)) {
-        throw Unsupported("runtimes disagree on SAME padding for a dilated pool");
-      }
+      require_agreed_start(slide);
       pad_to_same(slide, window.auto_pad);
       continue;
     }

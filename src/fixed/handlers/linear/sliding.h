@@ -20,6 +20,8 @@ struct Slide {
   Size output = 0;
 
   Size extent() const { return (kernel - 1) * dilation + 1; }
+  /// Whether no tap can read padding.
+  bool stays_inside() const noexcept { return before.is(0) && after.is(0) && overhang.is(0); }
 };
 
 using Slides = std::vector<Slide>;
@@ -35,7 +37,7 @@ Sizes image_sizes(Layer& layer, const Term& x);
 /// sizes from its third on.
 Slides stated_slides(const Window& window, const Sizes& image, const Sizes& weights);
 Slides conv_slides(const OpCall& call, const Sizes& image, const Sizes& weights);
-Slides pool_slides(const OpCall& call, const Sizes& image);
+Slides pool_slides(Layer& layer, const Sizes& image);
 
 /// What each tap reads at each position, with zeros for padding: the elements of
 /// [batch, channels, kernel..., output...] in that order, but in no stated shape.

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numeric>
 
 #include "fixed/handlers/linear/dyadic.h"
 #include "fixed/handlers/linear/lowerings.h"
@@ -65,6 +66,14 @@ Term times_coefficient(Layer& layer, const Term& x, std::string_view name, doubl
   return layer.mul(x, layer.parameter(name, Tensor::from_values<double>({}, {coefficient})));
 }
 
+/// From opset 29 on, A may have any rank.
+Term last_axes_swapped(Layer& layer, const Term& x) {
+  std::vector<int64_t> permutation(layer.input_shape(0).size());
+  std::iota(permutation.begin(), permutation.end(), 0);
+  if (permutation.size() > 1) std::swap(permutation.back(), permutation[permutation.size() - 2]);
+  return transposed(layer, x, permutation);
+}
+
 /// alpha * A * B at S².
 Term gemm_product(Layer& layer) {
   const OpCall& call = layer.call();
@@ -77,7 +86,7 @@ Term gemm_product(Layer& layer) {
   const bool transposes_b = call.int_attr("transB", 0) != 0;
   const Range range = sum_range(layer, matrix_factor(layer, 0, a, !transposes_a),
                                 matrix_factor(layer, 1, b, transposes_b));
-  const Term left = transposes_a ? transposed(layer, a, {1, 0}) : a;
+  const Term left = transposes_a ? last_axes_swapped(layer, a) : a;
   const Term right = transposes_b ? transposed(layer, b, {1, 0}) : b;
   Term sums = matrix_product(layer, left, right, range);
   if (alpha == 1 || folds_into_a || folds_into_b) return sums;

@@ -57,8 +57,7 @@ bool map_elements(Call& call, Function function) {
     };
     conclude(for_chunks(call.space, result.count(), run_chunk), result);
   }(std::index_sequence_for<In...>());
-  call.outputs[0] = std::move(result);
-  return true;
+  return call.give(std::move(result));
 }
 
 }  // namespace onnxkit::fixed::exact

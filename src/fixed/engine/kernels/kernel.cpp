@@ -25,6 +25,7 @@ const OwnKernel* find_own_kernel(OpId op) {
     add(arithmetic_kernels(), true);
     add({{"MatMul", matmul}, {"CumSum", cumulative_sum}}, true);
     add(choice_kernels(), false);
+    add(indexing_kernels(), false);
     add(movement_kernels(), false);
     return table;
   }();

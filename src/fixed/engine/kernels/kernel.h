@@ -29,6 +29,11 @@ struct Call {
 
   const View& input(size_t index) const { return *inputs[index]; }
   bool has_input(size_t index) const noexcept { return index < inputs.size() && inputs[index]; }
+  /// Sets the only output, for a kernel to return.
+  bool give(View result) {
+    outputs.front() = std::move(result);
+    return true;
+  }
   /// For attributes only.
   OpCall attrs() const noexcept { return {node, op.opset, op.schema, {}, node.attrs()}; }
 };
@@ -44,6 +49,7 @@ struct KernelEntry {
 /// Those of arithmetic take only int64, and are given narrower integers widened.
 Span<KernelEntry> arithmetic_kernels();
 Span<KernelEntry> choice_kernels();
+Span<KernelEntry> indexing_kernels();
 Span<KernelEntry> movement_kernels();
 bool matmul(Call& call);
 bool cumulative_sum(Call& call);

@@ -1,36 +1,28 @@
 // Operators that move elements of any type. Most only make another view of them.
 
 #include <algorithm>
-#include <cstring>
 
 #include "fixed/engine/kernels/kernel.h"
 #include "ops/arguments.h"
-#include "ops/kernels/array.h"
-#include "support/strings.h"
 
 namespace onnxkit::fixed::exact {
 namespace {
 
-bool give(Call& call, View result) {
-  call.outputs[0] = std::move(result);
-  return true;
-}
-
-bool identity(Call& call) { return give(call, call.input(0)); }
+bool identity(Call& call) { return call.give(call.input(0)); }
 
 bool constant(Call& call) {
   const auto attrs = call.node.attrs();
   const Ref<Tensor> tensor = attrs.size() == 1 ? tensor_of_constant(*attrs[0]) : nullptr;
   if (!tensor) throw ShapeError("it needs exactly one value");
-  return give(call, to_view(call.space, *tensor));
+  return call.give(to_view(call.space, *tensor));
 }
 
 bool shape(Call& call) {
   const Sizes& dims = call.input(0).dims;
   const auto [first, end] = shape_axes(call.attrs(), dims.size());
   const auto part = std::span(dims).subspan(first, std::max(first, end) - first);
-  return give(call, to_view(call.space,
-                            Array::from_values<int64_t>({std::ssize(part)}, Span<int64_t>(part))));
+  return call.give(
+      to_view(call.space, Array::from_values<int64_t>({std::ssize(part)}, Span<int64_t>(part))));
 }
 
 bool reshape(Call& call) {
@@ -39,12 +31,12 @@ bool reshape(Call& call) {
   if (!dims || element_count(*dims) != static_cast<uint64_t>(data.count())) return false;
   auto result = try_reshape(data, *dims);
   if (!result) result = try_reshape(duplicate(call.space, data), *dims);
-  return result && give(call, std::move(*result));
+  return result && call.give(std::move(*result));
 }
 
 bool expand(Call& call) {
   const auto dims = Inference(call, 1).dims();
-  return dims && give(call, broadcast(call.input(0), broadcast_dims(call.input(0).dims, *dims)));
+  return dims && call.give(broadcast(call.input(0), broadcast_dims(call.input(0).dims, *dims)));
 }
 
 bool transpose(Call& call) {
@@ -56,7 +48,7 @@ bool transpose(Call& call) {
     result.dims[axis] = data.dims[from];
     result.strides[axis++] = data.strides[from];
   }
-  return give(call, std::move(result));
+  return call.give(std::move(result));
 }
 
 bool slice(Call& call) {
@@ -68,7 +60,7 @@ bool slice(Call& call) {
     if (!range) return false;
     result = narrow(std::move(result), cut.axis, range->first, range->count, range->step);
   }
-  return give(call, std::move(result));
+  return call.give(std::move(result));
 }
 
 bool concat(Call& call) {
@@ -90,7 +82,7 @@ bool concat(Call& call) {
     first += part->dims[axis];
     result.bits = std::max(result.bits, part->bits);
   }
-  return give(call, std::move(result));
+  return call.give(std::move(result));
 }
 
 // One element, to pad with.
@@ -123,63 +115,7 @@ bool pad(Call& call) {
     inside = narrow(std::move(inside), axis, (*pads)[axis].number().value_or(0), data.dims[axis]);
   }
   copy(call.space, data, inside);
-  return give(call, std::move(result));
-}
-
-// Dense, with those that count from the end resolved.
-View positions_of(const Call& call, int64_t size) {
-  View positions = widen(call.space, call.input(1));
-  const std::span given(positions.as(), positions.count());
-  int64_t least = 0;
-  for (const int64_t index : given) {
-    if (index < -size || index >= size) {
-      throw CannotEvaluate(strformat("the index {} is outside an axis of size {}", index, size));
-    }
-    least = std::min(least, index);
-  }
-  if (least == 0) return positions;
-  View resolved = allocate(call.space, DataType::kInt64, positions.dims);
-  std::ranges::transform(given, resolved.as(), [&](int64_t i) { return i < 0 ? i + size : i; });
-  return resolved;
-}
-
-// Rows `first` to `end` of a result of shape [outer, count, inner], from [outer, size, inner].
-template <typename T>
-void gather_rows(const T* data, int64_t size, int64_t inner, const int64_t* positions,
-                 int64_t count, int64_t first, int64_t end, T* result) {
-  while (first < end) {
-    const T* rows = data + (first / count * size * inner);
-    const int64_t* next = positions + (first % count);
-    const int64_t part = std::min(end - first, count - (first % count));
-    T* out = result + (first * inner);
-    if (inner == 1) {
-      for (int64_t i = 0; i < part; ++i) out[i] = rows[next[i]];
-    } else {
-      for (int64_t i = 0; i < part; ++i)
-        std::copy_n(rows + (next[i] * inner), inner, out + (i * inner));
-    }
-    first += part;
-  }
-}
-
-bool gather(Call& call) {
-  const View data = dense(call.space, call.input(0));
-  const size_t axis = normalize_axis(call.attrs().int_attr("axis"), data.rank());
-  const View positions = positions_of(call, data.dims[axis]);
-  Sizes dims = data.dims;
-  dims.insert(dims.erase(dims.begin() + static_cast<std::ptrdiff_t>(axis)), positions.dims.begin(),
-              positions.dims.end());
-  View result = allocate(call.space, data.dtype, std::move(dims));
-  result.bits = data.bits;
-  if (result.count() == 0) return give(call, std::move(result));
-  const auto inner = static_cast<int64_t>(kernels::AxisSplit(data.dims, axis).inner);
-  call.space.share(result.count() / inner, inner, [&](int64_t first, int64_t end) {
-    kernels::visit_width(data.width(), [&]<typename T>(T) {
-      gather_rows(data.as<T>(), data.dims[axis], inner, positions.as(), positions.count(), first,
-                  end, result.as<T>());
-    });
-  });
-  return give(call, std::move(result));
+  return call.give(std::move(result));
 }
 
 }  // namespace
@@ -190,7 +126,6 @@ Span<KernelEntry> movement_kernels() {
       {"Constant", constant},
       {"Expand", expand},
       {"Flatten", reshape},
-      {"Gather", gather},
       {"Identity", identity},
       {"Pad", pad},
       {"Reshape", reshape},

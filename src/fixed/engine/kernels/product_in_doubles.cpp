@@ -18,8 +18,12 @@ constexpr int64_t kTileColumns = 8;
 constexpr int64_t kMostTerms = 256;
 constexpr int64_t kFewestTerms = 32;
 constexpr int64_t kBlockColumns = 128;
-constexpr int64_t kStripSize = kTileRows * kMostTerms;
-constexpr int64_t kScratchSize = kStripSize + (kMostTerms * kBlockColumns);
+// These are no powers of two, so that rows and panels do not compete for the same cache lines.
+constexpr int64_t kStripPitch = kMostTerms + 8;
+constexpr int64_t kPanelPitch = (kMostTerms + 1) * kTileColumns;
+constexpr int64_t kStripSize = kTileRows * kStripPitch;
+constexpr int64_t kScratchSize = kStripSize + (kBlockColumns / kTileColumns * kPanelPitch);
+constexpr int64_t kRowsAhead = 4;
 constexpr int64_t kLeastTaskTerms = int64_t{1} << 17;
 
 // AVX2 cannot convert between int64 and double. But after adding one of these to a number, the low
@@ -57,9 +61,22 @@ struct Block {
   int64_t terms;
 };
 
-// Into rows of kMostTerms. Missing rows are zeros.
+template <int kLanes>
+ONNXKIT_INLINE void convert(const int64_t* from, double* to) {
+  using Words [[gnu::vector_size(sizeof(double) * kLanes)]] = uint64_t;
+  using Vector [[gnu::vector_size(sizeof(double) * kLanes)]] = double;
+  Words words;
+  std::memcpy(&words, from, sizeof words);
+  words += kUnitsBits;
+  Vector numbers;
+  std::memcpy(&numbers, &words, sizeof words);
+  numbers -= kUnits;
+  std::memcpy(to, &numbers, sizeof numbers);
+}
+
+// Missing rows are zeros.
 ONNXKIT_INLINE void pack_strip(Matrix a, int64_t rows, int64_t terms, double* __restrict strip) {
-  for (int64_t row = 0; row < kTileRows; ++row, strip += kMostTerms) {
+  for (int64_t row = 0; row < kTileRows; ++row, strip += kStripPitch) {
     if (row >= rows) {
       std::fill_n(strip, terms, 0.0);
       continue;
@@ -74,21 +91,24 @@ ONNXKIT_INLINE void pack_strip(Matrix a, int64_t rows, int64_t terms, double* __
 }
 
 // Into panels of shape [terms, kTileColumns]. Missing columns are zeros.
-ONNXKIT_INLINE void pack_panels(Matrix b, int64_t terms, int64_t columns,
-                                double* __restrict panels) {
-  const int64_t whole = b.column_step == 1 ? columns / kTileColumns * kTileColumns : 0;
+template <int kLanes>
+ONNXKIT_INLINE void pack_panels(Matrix b, int64_t terms, int64_t columns, double* panels) {
+  const int64_t whole = b.column_step == 1 ? columns / kTileColumns : 0;
   for (int64_t k = 0; k < terms && whole > 0; ++k) {
     const int64_t* from = b.at(k, 0);
-    for (int64_t column = 0; column < whole; column += kTileColumns) {
-      double* to = panels + (column * terms) + (k * kTileColumns);
-      for (int64_t i = 0; i < kTileColumns; ++i) to[i] = to_double(from[column + i]);
+    const int64_t* later = b.at(std::min(k + kRowsAhead, terms - 1), 0);
+    double* to = panels + (k * kTileColumns);
+    for (int64_t column = 0; column < whole * kTileColumns; column += kTileColumns) {
+      __builtin_prefetch(later + column);
+      for (int64_t i = 0; i < kTileColumns; i += kLanes) convert<kLanes>(from + column + i, to + i);
+      to += kPanelPitch;
     }
   }
-  for (int64_t column = whole; column < columns; column += kTileColumns) {
-    const int64_t present = std::min(kTileColumns, columns - column);
-    double* to = panels + (column * terms);
+  for (int64_t panel = whole; panel * kTileColumns < columns; ++panel) {
+    const int64_t present = std::min(kTileColumns, columns - (panel * kTileColumns));
+    double* to = panels + (panel * kPanelPitch);
     for (int64_t k = 0; k < terms; ++k, to += kTileColumns) {
-      const int64_t* from = b.at(k, column);
+      const int64_t* from = b.at(k, panel * kTileColumns);
       for (int64_t i = 0; i < kTileColumns; ++i) {
         to[i] = i < present ? to_double(from[i * b.column_step]) : 0.0;
       }
@@ -96,21 +116,22 @@ ONNXKIT_INLINE void pack_panels(Matrix b, int64_t terms, int64_t columns,
   }
 }
 
+// Meanwhile it has `terms` elements from `upcoming` on fetched.
 template <int kLanes>
 ONNXKIT_INLINE void multiply_tile(const double* strip, const double* panel, int64_t terms,
-                                  double* tile) {
+                                  const int64_t* upcoming, double* tile) {
   using Vector [[gnu::vector_size(sizeof(double) * kLanes)]] = double;
   for (int64_t column = 0; column < kTileColumns; column += int64_t{2} * kLanes) {
     Vector sums[kTileRows][2] = {};
-#pragma GCC unroll 2
     for (int64_t k = 0; k < terms; ++k) {
+      __builtin_prefetch(upcoming + k);
       Vector left;
       Vector right;
       std::memcpy(&left, panel + (k * kTileColumns) + column, sizeof left);
       std::memcpy(&right, panel + (k * kTileColumns) + column + kLanes, sizeof right);
 #pragma GCC unroll 6
       for (int64_t row = 0; row < kTileRows; ++row) {
-        const double factor = strip[(row * kMostTerms) + k];
+        const double factor = strip[(row * kStripPitch) + k];
         sums[row][0] += left * factor;
         sums[row][1] += right * factor;
       }
@@ -134,7 +155,7 @@ ONNXKIT_INLINE void add_row(const double* __restrict sums, int64_t count, bool i
   }
 }
 
-template <int kLanes>
+template <int kLanes, auto kMultiplyTile>
 ONNXKIT_INLINE void multiply_block(const Block& block, double* scratch) {
   double* strip = scratch;
   double* panels = scratch + kStripSize;
@@ -144,13 +165,19 @@ ONNXKIT_INLINE void multiply_block(const Block& block, double* scratch) {
   };
   for (int64_t k = 0; k < block.depth; k += block.terms) {
     const int64_t terms = std::min(block.terms, block.depth - k);
-    pack_panels(from(block.b, k, 0), terms, block.columns, panels);
+    pack_panels<kLanes>(from(block.b, k, 0), terms, block.columns, panels);
     for (int64_t row = 0; row < block.rows; row += kTileRows) {
       const int64_t rows = std::min(kTileRows, block.rows - row);
       pack_strip(from(block.a, row, k), rows, terms, strip);
-      for (int64_t column = 0; column < block.columns; column += kTileColumns) {
-        double tile[kTileRows * kTileColumns];
-        multiply_tile<kLanes>(strip, panels + (column * terms), terms, tile);
+      for (int64_t panel = 0, column = 0; column < block.columns; ++panel, column += kTileColumns) {
+        // Each of the first tiles fetches a row of the next strip.
+        const int64_t next =
+            std::min(row + kTileRows + std::min(panel, kTileRows - 1), block.rows - 1);
+        const int64_t* upcoming = block.a.at(next, k);
+        alignas(64) double tile[kTileRows * kTileColumns];
+        kMultiplyTile(strip, panels + (panel * kPanelPitch), terms,
+                      block.a.column_step == 1 ? upcoming : reinterpret_cast<int64_t*>(strip),
+                      tile);
         for (int64_t i = 0; i < rows; ++i) {
           add_row(tile + (i * kTileColumns), std::min(kTileColumns, block.columns - column), k == 0,
                   block.result + ((row + i) * block.result_step) + column);
@@ -160,9 +187,21 @@ ONNXKIT_INLINE void multiply_block(const Block& block, double* scratch) {
   }
 }
 
+// A tile needs all the registers, which it does not get if it is inlined.
+[[gnu::noinline]] void portable_tile(const double* strip, const double* panel, int64_t terms,
+                                     const int64_t* upcoming, double* tile) {
+  multiply_tile<2>(strip, panel, terms, upcoming, tile);
+}
+
 #ifdef __x86_64__
+[[gnu::noinline, gnu::target("avx2,fma")]] void avx2_tile(const double* strip, const double* panel,
+                                                          int64_t terms, const int64_t* upcoming,
+                                                          double* tile) {
+  multiply_tile<4>(strip, panel, terms, upcoming, tile);
+}
+
 [[gnu::target("avx2,fma")]] void multiply_block_with_avx2(const Block& block, double* scratch) {
-  multiply_block<4>(block, scratch);
+  multiply_block<4, avx2_tile>(block, scratch);
 }
 #endif
 
@@ -172,7 +211,7 @@ void dispatch_block(const Block& block, double* scratch) {
     return multiply_block_with_avx2(block, scratch);
   }
 #endif
-  multiply_block<2>(block, scratch);
+  multiply_block<2, portable_tile>(block, scratch);
 }
 
 // The size of each of `parts` nearly equal parts, as a multiple of `unit`.

@@ -69,7 +69,8 @@ std::string gap_advice(const QuantizeResult& result, const LayerInfo& layer) {
   const auto is_clamped = [](const LayerInfo& each) { return each.clamp.has_value(); };
   text +=
       std::ranges::any_of(result.layers, is_clamped) ? "a lower --cap or --headroom" : "--saturate";
-  return text + ", a narrower --input-range or a lower --scale-exponent";
+  if (!result.input_ranges.empty()) text += ", a narrower --input-range";
+  return text + " or a lower --scale-exponent";
 }
 
 }  // namespace

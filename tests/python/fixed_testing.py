@@ -345,8 +345,9 @@ def case_model(case, constants=()):
     variables = [each for each in graph.input if each.name in feeds]
     del graph.input[:]
     graph.input.extend(variables)
-    # A case has the newest opset of its operator, which ONNX Runtime may not know yet.
-    model.opset_import[0].version = min(model.opset_import[0].version, newest_opset())
+    # A case has the opset in which its operator last changed. That may be too old to be quantized,
+    # or too new for ONNX Runtime.
+    model.opset_import[0].version = min(max(model.opset_import[0].version, 7), newest_opset())
     model.ir_version = min(max(model.ir_version, 4), 11)
     return model, feeds, [np.asarray(output) for output in outputs]
 

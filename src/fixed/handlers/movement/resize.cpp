@@ -177,7 +177,7 @@ class Resizer {
 
   Term nearest(const AxisTerms& axis, const Coordinates& at) {
     const Term last = layer_.sub(axis.from, 1);
-    const Term inside = layer_.maximum(layer_.minimum(rounded(axis.plan->nearest, at), last), 0);
+    Term inside = layer_.maximum(layer_.minimum(rounded(axis.plan->nearest, at), last), 0);
     if (plan_.mode != CoordinateMode::kCrop) return inside;
     const Term is_after = layer_.less(layer_.mul(last, at.denominator), at.numerator);
     const Term unless_after = layer_.where(is_after, kOutside, inside);

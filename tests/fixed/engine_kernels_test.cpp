@@ -225,6 +225,23 @@ TEST_P(EngineKernels, MultiplyMatricesAtTheEdgeOfEachPath) {
   EXPECT_GT(overflows, 30);
 }
 
+// Here the widths allow an overflow, and the sums of the magnitudes may rule it out.
+TEST_P(EngineKernels, MultiplyMatricesWithFewLargeElements) {
+  for (int round = 0; round < 300; ++round) {
+    const int64_t depth = between(3, 700);
+    const int64_t bits = between(2, 62);
+    const bool is_left = between(0, 1) == 0;
+    const Array few = numbers(is_left ? Ints{1, 3, depth} : Ints{1, depth, 3}, (bits + 3) / 4);
+    for (int i = 0; i < 5; ++i) few.values<int64_t>()[between(0, 8)] = number(bits);
+    const int64_t other_bits = std::min<int64_t>(between(62, 66) - bits, 64);
+    const Array other =
+        numbers(is_left ? Ints{1, depth, 4} : Ints{1, 4, depth}, std::max<int64_t>(other_bits, 1));
+    expect_product(is_left ? few : other, is_left ? other : few);
+  }
+  EXPECT_GT(overflows, 10);
+  EXPECT_GT(successes, 100);
+}
+
 TEST_P(EngineKernels, JudgeOnlyTheWholeSumOfProducts) {
   const Wide laps = Wide{1} << 100;  // Stands for 2^128, which 128 bits would take for 0.
   const Array lowest = ints(Ints(4, INT64_MIN));

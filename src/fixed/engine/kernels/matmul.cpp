@@ -38,6 +38,30 @@ bool cannot_overflow(const Product& product) {
   return digits < 63 && (product.depth() >> (63 - digits)) == 0;
 }
 
+// The number of binary digits that holds the sum of the magnitudes in any row, if that is below 64.
+int digits_of_row_sums(Workspace& space, View view) {
+  const int64_t depth = view.dims.back();
+  view = without_repeats(std::move(view));
+  const int64_t rows = view.dims[view.rank() - 2];
+  const auto sum_rows = [&](int64_t first, int64_t end, Tally& tally) {
+    for (int64_t row = first; row < end; ++row) {
+      const Matrix matrix = matrix_at(view, row / rows);
+      const int64_t* values = matrix.at(row % rows, 0);
+      Wide sum = depth;  // digits_of() is one short of the magnitude of a negative number.
+      for (int64_t k = 0; k < depth; ++k) sum += digits_of(values[k * matrix.column_step]);
+      tally.digits |= static_cast<uint64_t>(std::min<Wide>(sum, UINT64_MAX));
+    }
+  };
+  const Tally tally = tally_shared(space, view.count() / view.dims.back(), depth, sum_rows);
+  return 64 - std::countl_zero(tally.digits);
+}
+
+// The same from a pass over the operands, which gains several bits where few weights are large.
+bool cannot_overflow_by_sums(Workspace& space, const Product& product) {
+  return digits_of_row_sums(space, product.a) + product.b.bits <= 64 ||
+         digits_of_row_sums(space, swap_last_axes(product.b)) + product.a.bits <= 64;
+}
+
 // --- In int64, for a few rows. ---
 
 struct RowLoop {
@@ -138,7 +162,8 @@ View transformed(Workspace& space, const View& view, int bits, const Function& f
   return broadcast(std::move(result), view.dims);
 }
 
-// Given that the product cannot overflow, each half always suits doubles.
+// Given that the product cannot overflow, each half always suits doubles. The sums of one half may
+// wrap around, which the other then undoes.
 void multiply_in_halves(Workspace& space, const Product& product) {
   View Product::* const wider = product.a.bits > product.b.bits ? &Product::a : &Product::b;
   const View& whole = product.*wider;
@@ -154,7 +179,7 @@ void multiply_in_halves(Workspace& space, const Product& product) {
   space.share(half.result.count(), 1, [&](int64_t first, int64_t end) {
     int64_t* low = product.result.as();
     std::transform(low + first, low + end, half.result.as() + first, low + first,
-                   [=](int64_t sum, int64_t high) { return sum + (high << shift); });
+                   [=](int64_t sum, int64_t high) { return wrapping_sum(sum, high << shift); });
   });
 }
 
@@ -168,7 +193,9 @@ void compute_product(Workspace& space, Product product) {
     measure(space, product.a);
     measure(space, product.b);
   }
-  if (!cannot_overflow(product)) return conclude(multiply_widely(space, product), product.result);
+  if (!cannot_overflow(product) && !cannot_overflow_by_sums(space, product)) {
+    return conclude(multiply_widely(space, product), product.result);
+  }
   if (is_thin) return multiply_in_integers(space, product);
   if (suits_doubles(product)) return multiply_in_doubles(space, product);
   multiply_in_halves(space, product);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fixed/engine/kernels/view.h"
+#include "tensor/recipes/dispatch.h"
 
 namespace onnxkit::fixed::exact {
 
@@ -27,12 +28,16 @@ struct Product {
   int64_t batch() const noexcept { return result.count() / (rows() * columns()); }
 };
 
+ONNXKIT_INLINE int64_t wrapping_sum(int64_t a, int64_t b) noexcept {
+  return static_cast<int64_t>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));
+}
+
 /// Of a view with at least two axes, counted through all the others.
 Matrix matrix_at(const View& view, int64_t index) noexcept;
 
 /// Whether multiply_in_doubles() is exact and quick for operands of these widths.
 bool suits_doubles(const Product& product) noexcept;
-/// Adds as many terms in doubles as stay within 2^53, and those sums as integers, which must fit.
+/// Adds as many terms in doubles as stay within 2^53, and those sums as integers, modulo 2^64.
 void multiply_in_doubles(Workspace& space, const Product& product);
 
 }  // namespace onnxkit::fixed::exact

@@ -151,7 +151,7 @@ ONNXKIT_INLINE void add_row(const double* __restrict sums, int64_t count, bool i
   if (is_first) {
     for (int64_t i = 0; i < count; ++i) out[i] = to_integer(sums[i]);
   } else {
-    for (int64_t i = 0; i < count; ++i) out[i] += to_integer(sums[i]);
+    for (int64_t i = 0; i < count; ++i) out[i] = wrapping_sum(out[i], to_integer(sums[i]));
   }
 }
 

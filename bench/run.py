@@ -18,6 +18,7 @@ from pathlib import Path
 
 from binding import bench_binding
 from deduplication import bench_deduplicate
+from fixed_point import bench_fixed_point
 from harness import HERE, Bench
 from loading import bench_convert, bench_nodes, bench_scaling
 from optimizing import bench_optimize
@@ -42,6 +43,7 @@ GROUPS: dict[str, Callable[[Bench], Iterator[Entry]]] = {
     "weights": bench_weights,
     "inference": bench_inference,
     "binding": bench_binding,
+    "fixed-point": bench_fixed_point,
 }
 
 

@@ -100,6 +100,7 @@ int power_count(const Builder& builder, int bits) noexcept {
 Term floor_log(Builder& builder, const Term& x, int bits) {
   const int count = power_count(builder, bits);
   std::vector<int64_t> powers;
+  powers.reserve(static_cast<size_t>(count));
   for (int j = 0; j < count; ++j) powers.push_back(two_to(bits * j));
   const Term table = builder.list(powers);
 
@@ -119,7 +120,7 @@ Term floor_log(Builder& builder, const Term& x, int bits) {
 
 Term square_root(Builder& builder, const Term& x, int64_t scale) {
   const Term is_zero = builder.less(x, 1);
-  // Each branch is taken only on its side of 1, here and below.
+  // Each branch is taken only on its side of 1, here and in the result.
   const Term positive =
       builder.assume(builder.where(is_zero, 1, x), clamp(x.range(), {1, Range::kNoBound}));
   const Term root = positive_root(builder, positive, scale);

@@ -20,10 +20,8 @@ Term target_magnitude(Builder& builder, const Term& length, bool is_static) {
     return std::max<int64_t>(
         budget / static_cast<int64_t>(whole_root(length.range().upper - 1) + 1), 1);
   }
-  std::vector<int64_t> targets;
-  for (int j = 0; j < power_count(builder, 2); ++j) {
-    targets.push_back(std::max<int64_t>(budget >> (j + 1), 1));
-  }
+  std::vector<int64_t> targets(static_cast<size_t>(power_count(builder, 2)));
+  for (size_t j = 0; j < targets.size(); ++j) targets[j] = std::max<int64_t>(budget >> (j + 1), 1);
   return look_up(builder, targets, floor_log(builder, length, 2));
 }
 
@@ -103,7 +101,8 @@ Term RowNorm::root_of_length() const {
 
 Term RowNorm::norm() const {
   const Term root = builder_.where(builder_.less(sum_, 1), 0, root_);
-  // Shrinking at most doubles a magnitude as it rounds it, and taking the root adds at most 1.
+  // Shrinking at most doubles a magnitude as it rounds it, and taking the root adds at most 1. The
+  // quotient undoes the stretching, so the same limit holds for it.
   const Range limit = original_ * Range{0, 2 * (whole_root(length_.range().upper) + 2)};
   const Term product =
       builder_.assume(builder_.mul(root, down_), hull(limit, hull(root.range(), Range::of(0))));

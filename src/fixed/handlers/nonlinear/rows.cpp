@@ -20,6 +20,19 @@ Term with_one_more(Builder& builder, const Term& x, Dims shape, size_t axis) {
                       hull(x.range(), Range::of(0)));
 }
 
+// The limits have to reach the sum itself, before it is moved back from where it was taken.
+Term limited_sum(Builder& builder, const Term& x, Dims shape, size_t axis, const Range& limits) {
+  if (axis + 2 >= shape.size()) return builder.assume(builder.sum_along(x, shape, axis), limits);
+  const size_t last = shape.size() - 1;
+  std::vector<int64_t> order(shape.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::swap(order[axis], order[last]);
+  std::swap(shape[axis], shape[last]);
+  const Ref<Attr> perm = Attr::of_ints("perm", order);
+  const Term sum = builder.sum_along(builder.move("Transpose", {x}, {perm}), shape, last);
+  return builder.move("Transpose", {builder.assume(sum, limits)}, {perm});
+}
+
 }  // namespace
 
 // The last axis goes first: it is the cheapest to reduce.
@@ -46,9 +59,7 @@ Term Rows::length(const Term& x) const {
 
 Term Rows::sum(const Term& x, const Range& limits) const {
   Term result = x;
-  for (const size_t axis : axes_) {
-    result = builder_.assume(builder_.sum_along(result, shape_, axis), limits);
-  }
+  for (const size_t axis : axes_) result = limited_sum(builder_, result, shape_, axis, limits);
   return result;
 }
 

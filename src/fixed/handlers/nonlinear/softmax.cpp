@@ -21,7 +21,7 @@ Rows softmax_rows(Layer& layer) {
 
 // In floats a mask swallows the score that it is added to, so that masked positions tie.
 Term softmax_scores(Layer& layer) {
-  const Term x = layer.input(0);
+  Term x = layer.input(0);
   if (!layer.is_masked(0)) return x;
   const int64_t limit = layer.mask_limit() * layer.scheme().scale();
   return layer.where(layer.less(x, -limit / 2), -limit, x);

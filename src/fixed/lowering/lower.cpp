@@ -61,6 +61,7 @@ class ModelLowering {
     refusals_.throw_if_any();
     check_no_rescale();
     lower_outputs(source_, facts_, translation_, description);
+    translation_.warn_of_lost_constants();
 
     QuantizeResult& result = translation_.result;
     result.model = translation_.assembly.model();

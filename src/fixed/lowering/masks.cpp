@@ -14,6 +14,7 @@ bool has_type_among(const Node& node, Span<std::string_view> types) {
 bool adds(const Node& node) { return has_type_among(node, {"Add", "Sub", "Sum"}); }
 
 bool passes_infinity_on(const Node& node) {
+  if (node.op().is("Div")) return node.input(1) && node.input(1)->const_value();
   return adds(node) || has_type_among(node, {"Mul",
                                              "Neg",
                                              "Where",
@@ -41,6 +42,12 @@ bool passes_infinity_on(const Node& node) {
                                              "ConstantOfShape"});
 }
 
+bool casts_to_bool(const Node& node) {
+  const Attr* to = node.op().is("Cast") ? node.find_attr("to") : nullptr;
+  return to && to->type() == AttrType::kInt &&
+         to->as_int() == static_cast<int64_t>(DataType::kBool);
+}
+
 }  // namespace
 
 bool is_comparison(const Node& node) {
@@ -54,10 +61,18 @@ MaskPaths::MaskPaths(const Graph& graph) {
     bool reaches_softmax = false;
     bool is_added_later = false;
     for (const Use use : value->uses()) {
-      if (is_comparison(*use.node) || has_type_among(*use.node, {"Shape", "Size"})) continue;
-      if (!takes_infinity(*use.node)) return;
-      reaches_softmax = true;
-      is_added_later |= adds(*use.node) || is_added(*use.node->output());
+      const Node& reader = *use.node;
+      if (takes_infinity(reader)) {
+        reaches_softmax = true;
+        is_added_later |= adds(reader) || is_added(*reader.output());
+      } else if (reader.op().is("Equal")) {
+        // Decoders find the padding that is left to mask by `causal + padding == 0`.
+        reaches_softmax |= value->producer() && adds(*value->producer()) && reader.output() &&
+                           may_be_infinite(*reader.output());
+      } else if (!is_comparison(reader) && !casts_to_bool(reader) &&
+                 !has_type_among(reader, {"Shape", "Size"})) {
+        return;
+      }
     }
     if (reaches_softmax && !value->is_graph_output()) is_added_[value] = is_added_later;
   };

@@ -4,12 +4,15 @@
 #include <cmath>
 
 #include "fixed/scaling.h"
+#include "onnxkit/tensor/elements.h"
 #include "support/strings.h"
 
 namespace onnxkit::fixed {
 namespace {
 
 constexpr uint64_t kLargestStatedConstant = 64;
+// Models also mask with -100, -10000 and the lowest float16.
+constexpr double kLeastFiniteMask = 100;
 
 // Layer::input_at() completes the arguments that the handler reads.
 void record_call(const OpCall& call, LayerInfo& info) {
@@ -62,16 +65,44 @@ class NodeLowering {
   const LoweringOptions& options() const noexcept { return context_.translation.options; }
 
   void read_plan(ScalePlan plan) {
+    const MaskPaths& masks = context_.translation.masks;
     bool has_masked_input = false;
     for (const Value* input : node_.inputs()) {
       const Slot* slot = input ? context_.translation.find(*input) : nullptr;
       if (!slot) continue;
-      has_masked_input |= slot->is_masked;
+      has_masked_input |= slot->is_masked || (!input->producer() && masks.may_be_infinite(*input));
       if (plan == ScalePlan::kCommon)
         context_.power = std::max(context_.power, slot->operand.power);
     }
-    context_.takes_infinity = context_.translation.masks.takes_infinity(node_) ||
-                              (has_masked_input && is_comparison(node_));
+    const bool compares_mask = has_masked_input && is_comparison(node_);
+    context_.takes_infinity = masks.takes_infinity(node_) || compares_mask;
+    if (compares_mask && !node_.op().is("Equal")) refuse_distant_thresholds();
+  }
+
+  // The limit stands for numbers on both sides of such a threshold.
+  void refuse_distant_thresholds() const {
+    const int64_t limit = context_.translation.mask_limit;
+    for (const Value* input : node_.inputs()) {
+      if (!input || !input->const_value()) continue;
+      for (const double threshold : to_doubles(*input->const_value())) {
+        if (!std::isfinite(threshold) || std::abs(threshold) < static_cast<double>(limit)) continue;
+        throw Unsupported(
+            strformat("it compares an attention mask with {:g}, and a mask's magnitude becomes {}",
+                      threshold, limit));
+      }
+    }
+  }
+
+  bool passes_finite_mask_on() const {
+    const Translation& translation = context_.translation;
+    const auto is_large = [&](const Operand& input) {
+      return input.power > 0 && input.constant &&
+             real_magnitude(input.range, input.power) >= kLeastFiniteMask;
+    };
+    const auto is_mask = [&](Value* input) { return translation.finite_masks.contains(input); };
+    return !is_softmax(node_) && translation.masks.takes_infinity(node_) &&
+           (std::ranges::any_of(context_.draft.info.inputs, is_large) ||
+            std::ranges::any_of(node_.inputs(), is_mask));
   }
 
   void rescale(Layer::Context::Result& product) {
@@ -90,7 +121,11 @@ class NodeLowering {
     const bool is_masked = power > 0 && !is_softmax(node_) &&
                            std::ranges::any_of(context_.draft.inputs, &Slot::is_masked);
     // The calibration data need not have masked anything.
-    if (power > 0 && !is_masked) term = saturated(term, power, source);
+    if (passes_finite_mask_on()) {
+      context_.translation.finite_masks.insert(&source);
+    } else if (power > 0 && !is_masked) {
+      term = saturated(term, power, source);
+    }
     const bool is_converted_later =
         source.is_graph_output() && power > 0 && (power != 1 || options().float_io);
     const std::string name =

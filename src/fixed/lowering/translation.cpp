@@ -163,15 +163,22 @@ Slot Translation::add_constant(const std::string& name, const Tensor& tensor, in
     throw Unsupported(
         strformat("its constant {} does not fit in {} bits", quote(name), options.scheme.max_bits));
   }
-  if (scaled.is_lost) {
-    result.warnings.push_back(strformat("constant {} is so small that it becomes 0 at scale {}",
-                                        quote(name), options.scheme.scale(power)));
-  }
+  if (scaled.is_lost) lost_constants_[power].push_back(quote(name));
   slot.value = &assembly.graph().add_initializer(name, scaled.tensor);
   slot.operand.dtype = scaled.tensor->dtype();
   slot.operand.range = scaled.range;
   slot.operand.constant = scaled.tensor;
   return slot;
+}
+
+void Translation::warn_of_lost_constants() {
+  for (const auto& [power, names] : lost_constants_) {
+    const std::string subject =
+        names.size() == 1 ? strformat("constant {} is so small that it becomes", names.front())
+                          : strformat("constant {} and {} more are so small that they become",
+                                      names.front(), names.size() - 1);
+    result.warnings.push_back(strformat("{} 0 at scale {}", subject, options.scheme.scale(power)));
+  }
 }
 
 }  // namespace onnxkit::fixed

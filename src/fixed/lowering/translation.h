@@ -65,9 +65,14 @@ class Translation {
   /// A new initializer. Floats are scaled, and int64 is at that scale already. Throws Unsupported.
   Slot add_constant(const std::string& name, const Tensor& tensor, int power, bool takes_infinity);
 
+  /// One warning for each scale, of all the constants that became 0 at it.
+  void warn_of_lost_constants();
+
   const LoweringOptions& options;
   const MaskPaths masks;
   const int64_t mask_limit;
+  /// Values of the float model that a mask such as -10000, which is scaled as it is, goes into.
+  HashSet<const Value*> finite_masks;
   Assembly assembly;
   SizeLimits size_limits;
   QuantizeResult result;
@@ -82,6 +87,8 @@ class Translation {
   // By the value, the power, and whether infinities were replaced.
   std::map<std::tuple<const Value*, int, bool>, Slot> converted_;
   HashSet<const Value*> named_constants_;
+  // Quoted names, by the power.
+  std::map<int, std::vector<std::string>> lost_constants_;
 };
 
 }  // namespace onnxkit::fixed

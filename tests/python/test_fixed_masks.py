@@ -1,0 +1,80 @@
+"""Attention masks and normalizations, as exporters spell them."""
+
+import numpy as np
+import pytest
+
+from fixed_testing import DEFAULT, Scheme, model_of, reals
+
+LOWEST = np.finfo(np.float32).min
+SCORES = reals(0, [2, 4, 4], -3, 3)
+PADDING = np.int64([[[1, 1, 0, 0]], [[1, 1, 1, 0]]])
+# Each makes t from the scores s, and from the padding as floats f or as bools k.
+SPELLINGS = {
+    "product": "i = Sub(one, f) a = Mul(i, low) t = Add(s, a)",
+    "choice": "t = Where(k, s, low)",
+    "scaled": "a = Where(k, zero, low) u = Add(s, a) t = Div(u, two)",
+    "decoder": "p = Add(causal, f) e = Equal(p, zero) c = Where(e, low, causal) t = Add(s, c)",
+    "computed decoder": """a = Where(k, causal, low) p = Add(a, f) e = Equal(p, zero)
+        c = Where(e, low, a) t = Add(s, c)""",
+    "cast": """a = Where(k, zero, low) p = Cast<to=9>(a) e = Not(p) c = Where(e, zero, a)
+        t = Add(s, c)""",
+}
+
+
+def attention(body, low, **constants):
+    constants |= {"zero": 0, "one": 1, "two": 2, "low": low}
+    constants["causal"] = np.triu(np.full([4, 4], low), 1)
+    return model_of(
+        f"""(float[b,4,4] s, int64[b,1,4] m) => (float[b,4,4] y) {{
+            f = Cast<to=1>(m) k = Cast<to=9>(m) {body} y = Softmax(t) }}""",
+        **{name: np.float32(value) for name, value in constants.items()},
+    )
+
+
+@pytest.mark.parametrize("low", [LOWEST, -1e9, -65504, -1e4, -100])
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_a_mask_survives_calibration_without_padding(quantized, tmp_path, spelling, low):
+    data = tmp_path / "data.npz"
+    np.savez(data, s=SCORES, m=np.ones_like(PADDING))
+    flags = ["--calibration", data, "--saturate", "--require-proof"]
+    q = quantized(attention(SPELLINGS[spelling], low), DEFAULT, *flags)
+    feeds = {"s": SCORES, "m": PADDING}
+    q.assert_close(feeds, atol=1e-5)
+    assert not (q.run(feeds)["y"] * (1 - PADDING)).any()
+
+
+@pytest.mark.parametrize("exponent", [12, 26])
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_the_lowest_float_masks_at_any_exponent(quantized, spelling, exponent):
+    q = quantized(attention(SPELLINGS[spelling], LOWEST), Scheme(exponent=exponent), "--float-io")
+    q.assert_close({"s": SCORES, "m": PADDING}, atol=max(4 / 2**exponent, 1e-6))
+
+
+def test_a_mask_is_compared_only_with_a_threshold_that_it_still_passes(quantized):
+    body = "a = Where(k, zero, low) e = Less(a, threshold) t = Where(e, a, s)"
+    q = quantized(attention(body, LOWEST, threshold=-1))
+    q.assert_close({"s": SCORES, "m": PADDING}, atol=1e-5)
+    for threshold in [-1e8, -1e30]:
+        message = quantized.refusal(attention(body, LOWEST, threshold=threshold))
+        assert f"compares an attention mask with {threshold:g}" in message
+
+
+def test_a_mask_input_equals_the_constant_that_it_holds(quantized):
+    text = """(float[2,4,4] s, float[2,1,4] a) => (float[2,4,4] y) {
+        e = Equal(a, low) t = Where(e, a, s) y = Softmax(t) }"""
+    q = quantized(model_of(text, low=np.float32(-1e9)), DEFAULT, "--float-io")
+    q.assert_close({"s": SCORES, "a": np.float32((1 - PADDING) * -1e9)}, atol=1e-5)
+
+
+def test_epsilons_that_become_zero_get_one_warning_and_a_flat_row_stays_zero(quantized):
+    norms = " ".join(
+        f"""p{i} = Mul(x{i}, x{i}) v{i} = ReduceMean<axes=[-1]>(p{i}) w{i} = Add(v{i}, e{i})
+        r{i} = Sqrt(w{i}) x{i + 1} = Div(x{i}, r{i})"""
+        for i in range(3)
+    )
+    epsilons = {f"e{i}": np.float32(1e-12) for i in range(3)}
+    q = quantized(model_of(f"(float[2,8] x0) => (float[2,8] x3) {{ {norms} }}", 14, **epsilons))
+    assert q.report["warnings"] == [
+        "constant 'e0' and 2 more are so small that they become 0 at scale 262144"
+    ]
+    q.assert_close({"x0": reals(0, [2, 8]) * np.float32([[1], [0]])}, atol=1e-4)

@@ -55,16 +55,26 @@ bool covers(const Interval& stated, const Interval& seen, DataType dtype) {
   return seen.lower >= rounded(stated.lower) && seen.upper <= rounded(stated.upper);
 }
 
+// A caller who leaves an input out gets its default, which the proof so has to cover.
+Interval with_default(Interval range, const Value& input) {
+  if (!input.is_initializer()) return range;
+  for (const double value : to_doubles(*input.const_value())) {
+    range = {std::min(range.lower, value), std::max(range.upper, value)};
+  }
+  return range;
+}
+
 void assume_range(const Value& input, const QuantizeOptions& options, Assumptions& assumptions) {
   const std::optional<Interval> stated = stated_range(input, options);
   const bool is_number = is_floating_point(input.dtype()) || is_integer(input.dtype());
   const std::optional<Interval> seen =
       is_number ? range_of_data(input, arrays_for(input, options.calibration)) : std::nullopt;
   if (stated) {
-    assumptions.input_ranges.emplace(input.name(), *stated);
+    assumptions.input_ranges.emplace(input.name(), with_default(*stated, input));
   } else if (seen) {
     assumptions.input_ranges.emplace(
-        input.name(), Interval{std::min(seen->lower, 0.0), std::max(seen->upper, 0.0)});
+        input.name(),
+        with_default({std::min(seen->lower, 0.0), std::max(seen->upper, 0.0)}, input));
   }
   if (stated && seen && !covers(*stated, *seen, input.dtype())) {
     assumptions.warnings.push_back(strformat(

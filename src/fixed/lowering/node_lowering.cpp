@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fixed/handlers/elementwise/size_origin.h"
 #include "fixed/scaling.h"
 #include "onnxkit/tensor/elements.h"
 #include "support/strings.h"
@@ -162,6 +163,8 @@ class NodeLowering {
         is_copy_of_constants()) {
       return term;
     }
+    // A size that is cut off would change a shape.
+    if (size_fidelity(source, options().scheme)) return term;
     const auto highest = static_cast<int64_t>(*limit);
     context_.draft.info.clamp = highest;
     return context_.draft.clamp(term, -highest, highest);

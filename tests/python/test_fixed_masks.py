@@ -1,6 +1,7 @@
 """Attention masks and normalizations, as exporters spell them."""
 
 import numpy as np
+import onnx
 import pytest
 
 from fixed_testing import DEFAULT, Scheme, model_of, reals
@@ -74,7 +75,19 @@ def test_epsilons_that_become_zero_get_one_warning_and_a_flat_row_stays_zero(qua
     )
     epsilons = {f"e{i}": np.float32(1e-12) for i in range(3)}
     q = quantized(model_of(f"(float[2,8] x0) => (float[2,8] x3) {{ {norms} }}", 14, **epsilons))
-    assert q.report["warnings"] == [
-        "constant 'e0' and 2 more are so small that they become 0 at scale 262144"
-    ]
+    lost, expanded = q.report["warnings"]
+    assert lost == "constant 'e0' and 2 more are so small that they become 0 at scale 262144"
+    assert "written out, first at Sqrt node 'r0'" in expanded
     q.assert_close({"x0": reals(0, [2, 8]) * np.float32([[1], [0]])}, atol=1e-4)
+
+
+def test_the_advice_for_a_normalization_that_is_written_out_helps(quantized, onnxkit, tmp_path):
+    text = """(float[8,64] x) => (float[8,64] y) {
+        p = Mul(x, x) v = ReduceMean(p, last) w = Add(v, e) r = Sqrt(w) y = Div(x, r) }"""
+    model = model_of(text, 23, last=np.int64([-1]), e=np.float32(1e-5))
+    assert "`onnxkit optimize` fuses" in quantized(model).report["warnings"][0]
+    onnx.save(model, tmp_path / "expanded.onnx")
+    onnxkit("optimize", tmp_path / "expanded.onnx", tmp_path / "fused.onnx")
+    q = quantized(onnx.load(tmp_path / "fused.onnx"))
+    assert not q.report["warnings"]
+    q.assert_close({"x": reals(0, [8, 64], -0.004, 0.004)}, atol=1e-3)

@@ -38,6 +38,30 @@ class Refusals {
   size_t count_ = 0;
 };
 
+// Sqrt(ReduceMean(...) + epsilon), or a Pow in place of the Sqrt.
+bool is_root_of_mean(const Node& node) {
+  const auto producer_if = [](const Value* value, std::string_view type) {
+    const Node* producer = value ? value->producer() : nullptr;
+    return producer && producer->op().is(type) ? producer : nullptr;
+  };
+  if (!node.op().is("Sqrt") && !node.op().is("Pow")) return false;
+  const Node* sum = producer_if(node.input(0), "Add");
+  return sum &&
+         (producer_if(sum->input(0), "ReduceMean") || producer_if(sum->input(1), "ReduceMean"));
+}
+
+// A variance at S keeps half the digits that the fused operators give it.
+void warn_of_expanded_normalizations(const Graph& source, std::vector<std::string>& warnings) {
+  for (const Node& node : source) {
+    if (!is_root_of_mean(node)) continue;
+    warnings.push_back(
+        strformat("normalizations that are written out, first at {}, lose accuracy where the "
+                  "variance is small; `onnxkit optimize` fuses them from opset 23",
+                  describe(node)));
+    return;
+  }
+}
+
 class ModelLowering {
  public:
   ModelLowering(const Model& source, const LoweringOptions& options)
@@ -62,6 +86,7 @@ class ModelLowering {
     check_no_rescale();
     lower_outputs(source_, facts_, translation_, description);
     translation_.warn_of_lost_constants();
+    warn_of_expanded_normalizations(source_, translation_.result.warnings);
 
     QuantizeResult& result = translation_.result;
     result.model = translation_.assembly.model();

@@ -1,9 +1,12 @@
+#include <algorithm>
+
 #include "cli/model_files.h"
 #include "cli/process.h"
 #include "cli/quantize_options.h"
 #include "cli/targets.h"
 #include "cli/verb.h"
 #include "fixed/export/layer_file.h"
+#include "fixed/proof_gap.h"
 #include "report/quantize_report.h"
 #include "support/staged_file.h"
 #include "support/strings.h"
@@ -77,10 +80,8 @@ class Quantize final : public Verb {
     if (shown < warnings.size()) {
       Console::warn(strformat("and {} more, which --all lists", warnings.size() - shown));
     }
-    if (const auto gap = report::find_proof_gap(result_)) {
-      Console::warn(
-          strformat("the model is not proven free of overflow: {}; {}", gap->cause, gap->advice));
-    }
+    const auto gap = fixed::find_proof_gap(result_);
+    if (gap && std::ranges::count(warnings, gap->warning()) == 0) Console::warn(gap->warning());
   }
 
   // The library does not know which file the model came from.

@@ -7,40 +7,21 @@
 #include "fixed/calibration/observer.h"
 #include "fixed/calibration/options.h"
 #include "fixed/lowering/lowering.h"
+#include "fixed/proof_gap.h"
 #include "support/strings.h"
 
 namespace onnxkit::fixed {
 namespace {
 
-bool lacks_proof(const LayerInfo& layer) {
-  return !layer.is_index && layer.verdict != Verdict::kProven;
-}
-
-// Where the proof ends, and what would take it further.
-std::string explain_missing_proof(const QuantizeResult& result, const QuantizeOptions& options) {
-  const LayerInfo& layer = *std::ranges::find_if(result.layers, lacks_proof);
-  const auto is_open = [](const Operand& input) {
-    return input.power > 0 && !input.range.is_bounded();
-  };
-  if (!layer.peak.is_bounded()) {
-    return strformat("layer {} has no bound; {}", quote(layer.name),
-                     std::ranges::any_of(layer.inputs, is_open)
-                         ? "give the ranges of the inputs, or calibration data"
-                         : "give the largest sizes of the dimensions that it depends on");
-  }
-  return strformat("layer {} may need {} bits, of {}; take a smaller exponent, {}",
-                   quote(layer.name), layer.peak.bits(), result.scheme.max_bits,
-                   options.cap        ? "cap or input range"
-                   : options.saturate ? "headroom or input range"
-                                      : "or saturate");
-}
-
 void check_proof(QuantizeResult& result, const QuantizeOptions& options) {
-  if (result.is_proven()) return;
-  const std::string cause = explain_missing_proof(result, options);
-  if (options.require_proof) throw QuantizeError("there is no proof against overflow: " + cause);
-  if (options.saturate)
-    result.warnings.push_back("saturation did not complete the proof: " + cause);
+  const std::optional<ProofGap> gap = find_proof_gap(result);
+  if (!gap) return;
+  if (options.require_proof) {
+    throw QuantizeError(
+        strformat("there is no proof against overflow: {}; {}", gap->cause, gap->advice));
+  }
+  // Saturation is asked for to get a proof.
+  if (options.saturate) result.warnings.insert(result.warnings.begin(), gap->warning());
 }
 
 void check_error(const QuantizeResult& result, const QuantizeOptions& options) {

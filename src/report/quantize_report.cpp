@@ -5,6 +5,7 @@
 #include <set>
 
 #include "fixed/export/layer_file.h"
+#include "fixed/proof_gap.h"
 #include "report/units.h"
 #include "support/strings.h"
 
@@ -196,7 +197,7 @@ std::vector<Table> to_tables(const QuantizeReport& report) {
 Json to_json(const QuantizeReport& report) {
   const QuantizeResult& result = report.result;
   Json gap;
-  if (const auto found = find_proof_gap(result)) {
+  if (const auto found = fixed::find_proof_gap(result)) {
     gap = Json::object(
         {{"layer", found->layer->name}, {"cause", found->cause}, {"advice", found->advice}});
   }

@@ -30,16 +30,6 @@ struct OperatorListReport {
 std::vector<Table> to_tables(const OperatorListReport& report);
 Json to_json(const OperatorListReport& report);
 
-/// Where the proof first fails. The texts are escaped.
-struct ProofGap {
-  const fixed::LayerInfo* layer = nullptr;
-  std::string cause;
-  std::string advice;
-};
-
-/// Nothing if the model is proven.
-std::optional<ProofGap> find_proof_gap(const fixed::QuantizeResult& result);
-
 /// "scale 2^18, rounding nearest, at most 64 bits".
 std::string scheme_text(const fixed::Scheme& scheme);
 Json to_json(const fixed::Scheme& scheme);

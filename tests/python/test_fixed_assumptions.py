@@ -1,6 +1,7 @@
 """What a proof and its clamps have to cover beyond the calibration data."""
 
 import numpy as np
+import onnx
 import pytest
 
 from fixed_testing import DEFAULT, model_of, reals
@@ -29,3 +30,11 @@ def test_a_proof_covers_the_default_of_an_input(quantized):
     q = quantized(model_of(text, w=np.float32([1e9, 1])), DEFAULT, "--input-range=-2:2")
     assert not q.report["proven"]
     assert "overflow" in q.run_engine({"x": np.float32([2, -2])}, status=1)
+
+
+@pytest.mark.parametrize("flags", [[], ["--saturate", "--cap=4"]])
+def test_a_missing_proof_gets_one_warning(onnxkit, tmp_path, flags):
+    onnx.save(model_of("(float[n] x) => (float[1] y) { y = ReduceSum(x) }"), tmp_path / "in.onnx")
+    files = [tmp_path / "in.onnx", tmp_path / "out.onnx"]
+    (warning,) = onnxkit("quantize", *files, "--input-range=-1:1", *flags).stderr.splitlines()
+    assert "not proven" in warning and "--max-size for 'n'" in warning

@@ -192,7 +192,7 @@ class TestObservation:
         first = q.report["layers"][verdicts.index("observed")]
         assert first["observed_bits"] < 64 < first["bits"] and not q.report["proven"]
         message = quantized.refusal(model, DEFAULT, option, "--require-proof")
-        assert f"'{first['name']}' may need {first['bits']} bits" in message
+        assert f"'{first['name']}' ({first['op']}) may need {first['bits']} bits" in message
 
     def test_an_overflow_on_the_data(self, quantized, data):
         x = reals(0, [70, 8])
@@ -262,7 +262,7 @@ class TestSaturation:
     def test_a_cap_needs_no_data(self, quantized):
         model, flags = dense(depth=16, width=32), ["--saturate", "--cap=100"]
         assert quantized(model, DEFAULT, *flags, "--input-range=-1:1").report["proven"]
-        assert "did not complete the proof" in warnings_of(quantized(model, DEFAULT, *flags))
+        assert "not proven free of overflow" in warnings_of(quantized(model, DEFAULT, *flags))
 
     def test_a_headroom_below_one(self, quantized, data):
         flags = [data(x=reals(0, [4, 8])), "--saturate", "--headroom=0.5"]

@@ -1,33 +1,30 @@
+#include "fixed/proof_gap.h"
+
 #include <algorithm>
 #include <set>
 
-#include "report/quantize_report.h"
 #include "support/strings.h"
 
-namespace onnxkit::report {
+namespace onnxkit::fixed {
 namespace {
-
-using fixed::LayerInfo;
-using fixed::QuantizeResult;
 
 // An input of the model that the layer reads, or else any, that holds reals of no stated range.
 std::optional<std::string> input_without_range(const QuantizeResult& result,
                                                const LayerInfo& layer) {
-  const auto description = fixed::read_description(*result.model);
+  const auto description = read_description(*result.model);
   if (!description) return std::nullopt;
   std::optional<std::string> found;
-  for (const fixed::RealPort& port : description->inputs) {
+  for (const RealPort& port : description->inputs) {
     if (result.input_ranges.contains(port.name) || port.mask_limit) continue;
-    if (std::ranges::count(layer.inputs, port.name, &fixed::Operand::name) > 0) return port.name;
+    if (std::ranges::count(layer.inputs, port.name, &Operand::name) > 0) return port.name;
     if (!found) found = port.name;
   }
   return found;
 }
 
-std::set<std::string> dimension_names(const std::vector<fixed::Operand>& operands,
-                                      size_t first_axis) {
+std::set<std::string> dimension_names(const std::vector<Operand>& operands, size_t first_axis) {
   std::set<std::string> names;
-  for (const fixed::Operand& operand : operands) {
+  for (const Operand& operand : operands) {
     if (!operand.shape) continue;
     for (size_t axis = first_axis; axis < operand.shape->size(); ++axis) {
       for (std::string& name : (*operand.shape)[axis].symbols()) names.insert(std::move(name));
@@ -75,12 +72,18 @@ std::string gap_advice(const QuantizeResult& result, const LayerInfo& layer) {
 
 }  // namespace
 
+std::string ProofGap::warning() const {
+  return strformat("the model is not proven free of overflow: {}; {}", cause, advice);
+}
+
+bool lacks_proof(const LayerInfo& layer) noexcept {
+  return !layer.is_index && layer.verdict != Verdict::kProven;
+}
+
 std::optional<ProofGap> find_proof_gap(const QuantizeResult& result) {
-  const auto layer = std::ranges::find_if(result.layers, [](const LayerInfo& each) {
-    return !each.is_index && each.verdict != fixed::Verdict::kProven;
-  });
+  const auto layer = std::ranges::find_if(result.layers, lacks_proof);
   if (layer == result.layers.end()) return std::nullopt;
   return ProofGap{&*layer, gap_cause(*layer, result.scheme.max_bits), gap_advice(result, *layer)};
 }
 
-}  // namespace onnxkit::report
+}  // namespace onnxkit::fixed

@@ -71,6 +71,7 @@ std::vector<Slot> Translation::add_layer(std::string name, std::string op,
   info.verdict = is_proven ? Verdict::kProven : Verdict::kUnknown;
 
   std::vector<Value*> inputs;
+  inputs.reserve(draft.inputs.size());
   for (const Slot& input : draft.inputs) inputs.push_back(input.value);
   std::vector<Slot> outputs;
   for (Value* value : assembly.add_layer(info, state.body, inputs)) {

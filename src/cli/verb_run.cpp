@@ -1,3 +1,5 @@
+#include <set>
+
 #include <algorithm>
 #include <chrono>
 #include <optional>
@@ -87,7 +89,7 @@ class Run final : public Verb {
         outcome.outputs, outcome.seconds,
         outputs_path_,   witness_path_};
     if (!witness_path_.empty()) save(outcome.witness, witness_path_);
-    if (!outputs_path_.empty()) save(outcome.outputs, outputs_path_);
+    if (!outputs_path_.empty()) save(once_each(outcome.outputs), outputs_path_);
     if (outputs_path_.empty() && witness_path_.empty()) {
       console.answer(result);
     } else {
@@ -163,6 +165,13 @@ class Run final : public Verb {
     }
     save(inputs, inputs_path_);
     if (DeferInterrupts::has_come()) throw Interrupted("interrupted");
+  }
+
+  // A model may list an output twice.
+  static std::vector<NamedDatum> once_each(std::vector<NamedDatum> outputs) {
+    std::set<std::string> seen;
+    std::erase_if(outputs, [&](const NamedDatum& each) { return !seen.insert(each.name).second; });
+    return outputs;
   }
 
   static void save(const std::vector<NamedDatum>& arrays, const std::filesystem::path& path) {

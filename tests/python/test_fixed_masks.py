@@ -91,3 +91,8 @@ def test_the_advice_for_a_normalization_that_is_written_out_helps(quantized, onn
     q = quantized(onnx.load(tmp_path / "fused.onnx"))
     assert not q.report["warnings"]
     q.assert_close({"x": reals(0, [8, 64], -0.004, 0.004)}, atol=1e-3)
+
+
+def test_a_huge_factor_on_the_scores_is_no_mask(quantized):
+    q = quantized(attention("t = Mul(s, low)", -1e9), Scheme(exponent=12))
+    q.assert_close({"s": 1 + np.abs(SCORES), "m": PADDING}, atol=1e-3)

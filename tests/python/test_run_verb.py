@@ -181,3 +181,11 @@ class TestBench:
             (["--runs=1", "--seconds=1"], "not both"),
         ]:
             assert message in onnxkit("bench", model, *options, status=2).stderr
+
+
+def test_an_output_that_is_listed_twice_is_saved_once(onnxkit, model, tmp_path):
+    twice = onnx.load(model)
+    twice.graph.output.append(twice.graph.output[0])
+    onnx.save(twice, model)
+    onnxkit("run", model, "--inputs=both.npz", "--outputs=out.npz", cwd=tmp_path)
+    assert np.load(tmp_path / "out.npz").files == ["d", "l"]

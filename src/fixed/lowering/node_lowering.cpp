@@ -76,7 +76,9 @@ class NodeLowering {
         context_.power = std::max(context_.power, slot->operand.power);
     }
     const bool compares_mask = has_masked_input && is_comparison(node_);
-    context_.takes_infinity = masks.takes_infinity(node_) || compares_mask;
+    // A huge factor makes a mask only if the product is added to something. Otherwise it scales.
+    const bool scales = node_.op().is("Mul") && !masks.is_added(*node_.output());
+    context_.takes_infinity = (masks.takes_infinity(node_) && !scales) || compares_mask;
     if (compares_mask && !node_.op().is("Equal")) refuse_distant_thresholds();
   }
 

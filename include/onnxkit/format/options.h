@@ -16,10 +16,14 @@ enum class Format : uint8_t {
   kBinary,
   /// The ONNX text syntax.
   kText,
+  /// Protobuf's JSON mapping.
+  kJson,
+  /// Protobuf's own text format.
+  kTextProto,
 };
 
-/// kText for .onnxtxt and .onnxtext, else kBinary. Throws FormatError for an extension that ONNX
-/// gives to a format that is not supported.
+/// kText for .onnxtxt and .onnxtext, kJson for .json and .onnxjson, kTextProto for .txtpb,
+/// .textproto, .prototxt and .pbtxt, and else kBinary.
 Format format_of(const std::filesystem::path& path);
 
 struct LoadOptions {

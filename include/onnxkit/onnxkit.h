@@ -4,6 +4,7 @@
 
 #include "onnxkit/analysis/check.h"
 #include "onnxkit/analysis/costs.h"
+#include "onnxkit/analysis/diff.h"
 #include "onnxkit/analysis/problem.h"
 #include "onnxkit/analysis/shapes.h"
 #include "onnxkit/analysis/statistics.h"

@@ -94,6 +94,8 @@ struct SaveOptions {
 
   ExternalDataMode external_data = ExternalDataMode::kAuto;
   /// Relative to the model's folder. By default, the model's file name with ".data" added.
+  /// A name that ends in ".safetensors" gives files of that format, which has no gaps and so takes
+  /// no alignment, and an index if there are several.
   std::string data_name;
   /// In bytes. Unless it is 0, lists of up to 65,536 int64s stay inline whatever their size, since
   /// shape inference may need them.
@@ -106,7 +108,8 @@ struct SaveOptions {
   /// Without this, a tensor in an attribute goes to the data file only if it is external already.
   bool external_attributes = true;
   /// Unless it is 0, the data is split into files of at most this size, named as in
-  /// "m-00001-of-00003.onnx.data". A larger tensor gets a file to itself.
+  /// "m-00001-of-00003.onnx.data". A larger tensor gets a file to itself. The header of a
+  /// safetensors file does not count.
   uint64_t max_data_file_bytes = 0;
   /// Leaves out, with a warning, an initializer that has no tensor. Otherwise it is an error, as it
   /// always is in the text syntax.
@@ -129,6 +132,9 @@ struct SaveResult {
   size_t external_tensor_count = 0;
   /// Whether it took a data file to stay under 2 GiB.
   bool too_large_for_one_file = false;
+  /// After a save over the model's own file: the data files that it no longer uses. They are left
+  /// alone, since another model may use them.
+  std::vector<std::filesystem::path> unused_files;
   /// What the format had no way to hold, such as doc strings in the text syntax.
   std::vector<std::string> warnings;
 };

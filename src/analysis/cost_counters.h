@@ -24,10 +24,11 @@ class MacCounter {
   void add(const InferredNode& inferred);
   void finish(ModelCosts& costs);
 
- private:
   using Tally = HashMap<OpId, Expr>;
-
+  /// The work in the graph since it was last taken, which finish() then leaves out.
   Tally take(const Graph& graph);
+
+ private:
   Tally take(const OpCall& call, std::string_view attr_name);
   void credit(const Node& node, const Tally& tally, const Expr& times);
   void leave_out(const Node& node, std::string_view reason);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <tuple>
 
+#include "analysis/tensor_totals.h"
 #include "onnxkit/ir/traversal.h"
 #include "support/hash_map.h"
 
@@ -21,20 +22,6 @@ void add(TensorTotals& sum, const TensorTotals& amount) noexcept {
   add(sum.elements, amount.elements);
   add(sum.bytes, amount.bytes);
   add(sum.external_bytes, amount.external_bytes);
-}
-
-TensorTotals measure(const Tensor& tensor) {
-  const SparseData* sparse = tensor.sparse();
-  const Tensor& values = sparse ? *sparse->values : tensor;
-  TensorTotals totals{.tensors = 1, .elements = values.element_count()};
-  const Tensor* indices = sparse ? sparse->indices.get() : nullptr;
-  for (const Tensor* part : {&values, indices}) {
-    if (!part) continue;
-    const uint64_t bytes = part->byte_size();
-    add(totals.bytes, bytes);
-    if (part->external()) add(totals.external_bytes, bytes);
-  }
-  return totals;
 }
 
 class Census {
@@ -79,7 +66,7 @@ class Census {
   }
 
   void count(const Tensor& tensor, std::string_view name) {
-    const TensorTotals totals = measure(tensor);
+    const TensorTotals totals = measure_tensor(tensor);
     add(result_.parameters, totals);
     add(types_[tensor.dtype()], totals);
     tensors_.push_back({totals.bytes, tensors_.size(), name, &tensor});
@@ -126,6 +113,20 @@ class Census {
 };
 
 }  // namespace
+
+TensorTotals measure_tensor(const Tensor& tensor) {
+  const SparseData* sparse = tensor.sparse();
+  const Tensor& values = sparse ? *sparse->values : tensor;
+  TensorTotals totals{.tensors = 1, .elements = values.element_count()};
+  const Tensor* indices = sparse ? sparse->indices.get() : nullptr;
+  for (const Tensor* part : {&values, indices}) {
+    if (!part) continue;
+    const uint64_t bytes = part->byte_size();
+    add(totals.bytes, bytes);
+    if (part->external()) add(totals.external_bytes, bytes);
+  }
+  return totals;
+}
 
 ModelStatistics compute_statistics(const Model& model, size_t largest_tensor_count) {
   return Census().take(model, largest_tensor_count);

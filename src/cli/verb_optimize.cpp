@@ -1,9 +1,11 @@
+#include "cli/html_output.h"
 #include "cli/model_files.h"
 #include "cli/size_options.h"
 #include "cli/verb.h"
 #include "cli/verify_options.h"
 #include "onnxkit/analysis/statistics.h"
 #include "onnxkit/passes/optimize.h"
+#include "report/html/pages.h"
 #include "report/verify_report.h"
 #include "support/strings.h"
 
@@ -21,6 +23,7 @@ class Optimize final : public Verb {
                        [this](const std::string& text) { append_items(options_.skip, text); });
     arguments.flag("--list-passes", list_passes_, "List the passes and do nothing else");
     arguments.flag("--list-rules", list_rules_, "List the rewrite rules and do nothing else");
+    html_.declare(arguments);
     declare_rewriting(arguments, options_.rewrite);
     declare_pins(arguments, options_.pins);
     arguments.section("VERIFYING");
@@ -50,12 +53,16 @@ class Optimize final : public Verb {
     }
 
     output_.check();
+    html_.check(output_);
     if (verify_) {
       runtime::library();
     } else if (verification_.are_given()) {
       throw UsageError("inputs, tolerances and the options of ONNX Runtime need --verify");
     }
     Model& model = input_.load();
+    html_.check(input_);
+    const auto before =
+        html_.is_given() ? report::html::profile_of(model) : report::html::Profile();
     report::OptimizeReport summary{.input = input_.file(), .before = compute_statistics(model)};
     try {
       if (verify_) {
@@ -75,6 +82,9 @@ class Optimize final : public Verb {
     warn_of(summary.result.warnings);
     summary.after = compute_statistics(result);
     summary.output = output_.save(result, console);
+    if (html_.is_given()) {
+      html_.write(report::html::to_page(summary, before, report::html::profile_of(result)));
+    }
     console.summarize(summary);
     if (verify_) warn_if_nothing_compared(verified_.verification);
     return Status::kDone;
@@ -105,6 +115,7 @@ class Optimize final : public Verb {
   }
 
   ModelInput input_;
+  HtmlOutput html_;
   ModelOutput output_;
   OptimizeOptions options_;
   VerifyArguments verification_;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "cli/html_output.h"
 #include "cli/model_files.h"
 #include "cli/process.h"
 #include "cli/quantize_options.h"
@@ -7,6 +8,7 @@
 #include "cli/verb.h"
 #include "fixed/export/layer_file.h"
 #include "fixed/proof_gap.h"
+#include "report/html/pages.h"
 #include "report/quantize_report.h"
 #include "support/staged_file.h"
 #include "support/strings.h"
@@ -23,6 +25,7 @@ class Quantize final : public Verb {
     arguments.option(
         "--export-layers", "FILE", "Also write the layers and their weights to a .json",
         [this](const std::string& text) { require_extension(layers_path_ = text, ".json"); });
+    html_.declare(arguments);
     input_.declare(arguments);
     output_.declare(arguments);
   }
@@ -35,6 +38,7 @@ class Quantize final : public Verb {
     options_.check();
     check_targets();
     const Model& model = input_.load();
+    html_.check(input_);
     try {
       result_ = fixed::quantize(model, options_.load(model));
     } catch (const fixed::QuantizeError& error) {
@@ -44,6 +48,9 @@ class Quantize final : public Verb {
     }
     const report::QuantizeReport summary{input_.file(), save(console), layers_path_, result_,
                                          lists_all_};
+    if (html_.is_given()) {
+      html_.write(report::html::to_page(summary, report::html::profile_of(model)));
+    }
     console.summarize(summary);
     warn_of_doubts();
     return Status::kDone;
@@ -52,6 +59,7 @@ class Quantize final : public Verb {
   void check_targets() const {
     require(input_.file().path, "IN");
     output_.check();
+    html_.check(output_);
     refuse_to_replace(output_.path(), "OUT", options_.calibration_path(), "the calibration data");
     refuse_to_replace(layers_path_, "--export-layers", output_.path(), "the result");
     refuse_to_replace(layers_path_, "--export-layers", output_.data_path(), "the result's data");
@@ -92,6 +100,7 @@ class Quantize final : public Verb {
   }
 
   ModelInput input_;
+  HtmlOutput html_;
   ModelOutput output_;
   QuantizeArguments options_;
   std::filesystem::path layers_path_;

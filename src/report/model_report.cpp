@@ -33,47 +33,6 @@ bool has_default(const Value& value) noexcept {
   return value.is_graph_input() && value.is_initializer();
 }
 
-Table overview_table(const ModelReport& report) {
-  const Model& model = report.model;
-  const ModelStatistics& statistics = report.statistics;
-  Table table("<<");
-  const auto add = [&](const char* label, std::string text) {
-    if (!text.empty()) table.add({{label, Tone::kHeading}, std::move(text)});
-  };
-  const auto add_count = [&](const char* label, size_t count) {
-    if (count > 0) add(label, format_count(count));
-  };
-
-  add("File", strformat("{} ({})", report.input.path.native(), format_bytes(report.input.bytes)));
-  add("Graph", abridge(model.graph().name()));
-  add("Description", abridge(model.doc_string().value_or("")));
-  std::string producer = model.producer_name.value_or("");
-  if (const auto version = model.producer_version.value_or(""); !version.empty()) {
-    producer += ' ' + version;
-  }
-  add("Producer", abridge(producer));
-  add("IR version", std::to_string(model.ir_version));
-  std::string opsets;
-  for (const OpsetImport& opset : model.graph().opset_imports()) {
-    opsets += strformat("{}{} {}", opsets.empty() ? "" : ", ",
-                        opset.domain.empty() ? "ai.onnx" : opset.domain, opset.version);
-  }
-  add("Opsets", opsets);
-  if (const auto& fixed = report.fixed_point) {
-    add("Fixed point",
-        scheme_text(fixed->scheme) + (fixed->float_io ? ", float inputs and outputs" : ""));
-  }
-  add("Nodes", format_count(statistics.node_count));
-  add_count("Subgraphs", statistics.subgraph_count);
-  add_count("Functions", statistics.function_count);
-  add_count("Initializers", statistics.initializer_count);
-  const TensorTotals& parameters = statistics.parameters;
-  add("Parameters",
-      strformat("{} ({})", format_count(parameters.elements), format_bytes(parameters.bytes)));
-  if (parameters.external_bytes > 0) add("External data", format_bytes(parameters.external_bytes));
-  return table;
-}
-
 Table interface_table(const char* heading, std::span<Value* const> values) {
   Table table("<<<", {heading, "Type"});
   for (const Value* value : values) {
@@ -140,6 +99,61 @@ Json metadata_json(const Metadata::Entry& entry) {
 
 }  // namespace
 
+Table overview_table(const ModelReport& report) {
+  const Model& model = report.model;
+  const ModelStatistics& statistics = report.statistics;
+  Table table("<<");
+  const auto add = [&](const char* label, std::string text) {
+    if (!text.empty()) table.add({{label, Tone::kHeading}, std::move(text)});
+  };
+  const auto add_count = [&](const char* label, size_t count) {
+    if (count > 0) add(label, format_count(count));
+  };
+
+  add("File", strformat("{} ({})", report.input.path.native(), format_bytes(report.input.bytes)));
+  add("Graph", abridge(model.graph().name()));
+  add("Description", abridge(model.doc_string().value_or("")));
+  std::string producer = model.producer_name.value_or("");
+  if (const auto version = model.producer_version.value_or(""); !version.empty()) {
+    producer += ' ' + version;
+  }
+  add("Producer", abridge(producer));
+  add("IR version", std::to_string(model.ir_version));
+  std::string opsets;
+  for (const OpsetImport& opset : model.graph().opset_imports()) {
+    opsets += strformat("{}{} {}", opsets.empty() ? "" : ", ",
+                        opset.domain.empty() ? "ai.onnx" : opset.domain, opset.version);
+  }
+  add("Opsets", opsets);
+  if (const auto& fixed = report.fixed_point) {
+    add("Fixed point",
+        scheme_text(fixed->scheme) + (fixed->float_io ? ", float inputs and outputs" : ""));
+  }
+  add("Nodes", format_count(statistics.node_count));
+  add_count("Subgraphs", statistics.subgraph_count);
+  add_count("Functions", statistics.function_count);
+  add_count("Initializers", statistics.initializer_count);
+  const TensorTotals& parameters = statistics.parameters;
+  add("Parameters",
+      strformat("{} ({})", format_count(parameters.elements), format_bytes(parameters.bytes)));
+  if (parameters.external_bytes > 0) add("External data", format_bytes(parameters.external_bytes));
+  return table;
+}
+
+Table input_table(const Model& model) { return interface_table("Input", feedable_inputs(model)); }
+
+Table output_table(const Model& model) {
+  return interface_table("Output", model.graph().outputs());
+}
+
+Table metadata_table(const Model& model) {
+  Table table("<<", {"Metadata", "Value"});
+  for (const Metadata::Entry& entry : model.metadata_props()) {
+    table.add({abridge(entry.key), abridge(entry.value)});
+  }
+  return table;
+}
+
 std::vector<Table> to_tables(const ModelReport& report) {
   const ModelStatistics& statistics = report.statistics;
 
@@ -158,17 +172,13 @@ std::vector<Table> to_tables(const ModelReport& report) {
     largest.add(
         {tensor.name, std::string(to_string(tensor.dtype)) + dims, format_bytes(tensor.bytes)});
   }
-  Table metadata("<<", {"Metadata", "Value"});
-  for (const Metadata::Entry& entry : report.model.metadata_props()) {
-    metadata.add({abridge(entry.key), abridge(entry.value)});
-  }
   std::vector<Table> tables{overview_table(report),
-                            interface_table("Input", feedable_inputs(report.model)),
-                            interface_table("Output", report.model.graph().outputs()),
+                            input_table(report.model),
+                            output_table(report.model),
                             operators,
                             types,
                             largest,
-                            metadata};
+                            metadata_table(report.model)};
   if (report.costs) {
     for (Table& table : to_tables(*report.costs)) tables.push_back(std::move(table));
   }

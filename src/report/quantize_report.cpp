@@ -15,18 +15,9 @@ namespace {
 using fixed::LayerInfo;
 using fixed::QuantizeResult;
 using fixed::Verdict;
-using Layers = std::vector<const LayerInfo*>;
 
 constexpr size_t kMostLayerRows = 50;
 constexpr size_t kRowsForEachExtreme = 8;
-
-Layers real_layers(const QuantizeResult& result) {
-  Layers layers;
-  for (const LayerInfo& layer : result.layers) {
-    if (!layer.is_index) layers.push_back(&layer);
-  }
-  return layers;
-}
 
 size_t count_with(const Layers& layers, Verdict verdict) {
   return static_cast<size_t>(std::ranges::count(layers, verdict, &LayerInfo::verdict));
@@ -39,23 +30,6 @@ void add_largest(std::set<const LayerInfo*>& chosen, Layers layers, const Measur
   std::ranges::stable_sort(layers, std::greater(), measure);
   layers.resize(std::min(layers.size(), kRowsForEachExtreme));
   chosen.insert(layers.begin(), layers.end());
-}
-
-// Those around the end of the proof, the widest, the least accurate and the last, in their order.
-Layers notable_layers(const Layers& layers) {
-  const auto proven = static_cast<size_t>(
-      std::ranges::find_if(layers, [](auto* layer) { return layer->verdict != Verdict::kProven; }) -
-      layers.begin());
-  std::set<const LayerInfo*> chosen{layers.back()};
-  for (size_t i = proven - std::min<size_t>(proven, 3); i <= proven && i < layers.size(); ++i) {
-    chosen.insert(layers[i]);
-  }
-  add_largest(chosen, layers, [](const LayerInfo* layer) {
-    return layer->verdict == Verdict::kProven ? fixed::bits_of(layer->peak) : std::nullopt;
-  });
-  add_largest(chosen, layers, &LayerInfo::observed_bits);
-  add_largest(chosen, layers, &LayerInfo::error);
-  return {chosen.begin(), chosen.end()};
 }
 
 Cell bits_cell(std::optional<int> bits, int max_bits) {
@@ -77,40 +51,6 @@ std::string clamp_text(const LayerInfo& layer, const fixed::Scheme& scheme) {
                    static_cast<double>(*layer.clamp) / static_cast<double>(scheme.scale(power)));
 }
 
-Table layers_table(const Layers& layers, const fixed::Scheme& scheme) {
-  const auto heading = [&](const char* text, auto member) {
-    const auto has_it = [&](const LayerInfo* layer) { return (layer->*member).has_value(); };
-    return std::ranges::any_of(layers, has_it) ? text : "";
-  };
-  Table table(
-      "<<><>>>",
-      {"Layer", "Operator", "Bits", "Verdict", heading("Observed bits", &LayerInfo::observed_bits),
-       heading("Error", &LayerInfo::error), heading("Clamp", &LayerInfo::clamp)});
-  for (const LayerInfo* layer : layers) {
-    table.add({layer->name, layer->op, bits_cell(fixed::bits_of(layer->peak), scheme.max_bits),
-               verdict_cell(layer->verdict),
-               layer->observed_bits ? bits_cell(layer->observed_bits, scheme.max_bits) : "",
-               layer->error ? strformat("{:.2e}", *layer->error) : "", clamp_text(*layer, scheme)});
-  }
-  return table;
-}
-
-Cell proof_cell(const QuantizeResult& result, const Layers& layers) {
-  const size_t proven = count_with(layers, Verdict::kProven);
-  if (proven < layers.size()) {
-    return {
-        strformat("NOT proven: {} layers proven, {} only observed, {} unknown", proven,
-                  count_with(layers, Verdict::kObserved), count_with(layers, Verdict::kUnknown)),
-        Tone::kBad};
-  }
-  int widest = 1;
-  for (const LayerInfo* layer : layers) widest = std::max(widest, layer->peak.bits());
-  const bool assumes = !result.input_ranges.empty() || !result.max_sizes.empty();
-  return {strformat("proven impossible{}: no value needs more than {} bits",
-                    assumes ? " under these assumptions" : "", widest),
-          Tone::kGood};
-}
-
 Table quantize_summary(const QuantizeReport& report, const Layers& layers, size_t shown) {
   const QuantizeResult& result = report.result;
   Table table("<<");
@@ -121,12 +61,7 @@ Table quantize_summary(const QuantizeReport& report, const Layers& layers, size_
     add("Layers", strformat("{} of {} shown; --all lists each", shown, layers.size()));
   }
   add("Scheme", scheme_text(result.scheme));
-  for (const auto& [name, range] : result.input_ranges) {
-    add("Assumes", strformat("{} <= {} <= {}", range.lower, name, range.upper));
-  }
-  for (const auto& [name, size] : result.max_sizes) {
-    add("Assumes", strformat("dimension {} <= {}", name, size));
-  }
+  for (const std::string& text : assumption_texts(result)) add("Assumes", text);
   add("Overflow", proof_cell(result, layers));
   if (result.error) {
     add("Error", strformat("at most {:.2e} on the calibration data", *result.error));
@@ -172,6 +107,76 @@ Json assumptions_json(const QuantizeResult& result) {
 }
 
 }  // namespace
+
+Layers real_layers(const QuantizeResult& result) {
+  Layers layers;
+  for (const LayerInfo& layer : result.layers) {
+    if (!layer.is_index) layers.push_back(&layer);
+  }
+  return layers;
+}
+
+Layers notable_layers(const Layers& layers) {
+  const auto proven = static_cast<size_t>(
+      std::ranges::find_if(layers, [](auto* layer) { return layer->verdict != Verdict::kProven; }) -
+      layers.begin());
+  std::set<const LayerInfo*> chosen{layers.back()};
+  for (size_t i = proven - std::min<size_t>(proven, 3); i <= proven && i < layers.size(); ++i) {
+    chosen.insert(layers[i]);
+  }
+  add_largest(chosen, layers, [](const LayerInfo* layer) {
+    return layer->verdict == Verdict::kProven ? fixed::bits_of(layer->peak) : std::nullopt;
+  });
+  add_largest(chosen, layers, &LayerInfo::observed_bits);
+  add_largest(chosen, layers, &LayerInfo::error);
+  return {chosen.begin(), chosen.end()};
+}
+
+Table layers_table(const Layers& layers, const fixed::Scheme& scheme) {
+  const auto heading = [&](const char* text, auto member) {
+    const auto has_it = [&](const LayerInfo* layer) { return (layer->*member).has_value(); };
+    return std::ranges::any_of(layers, has_it) ? text : "";
+  };
+  Table table(
+      "<<><>>>",
+      {"Layer", "Operator", "Bits", "Verdict", heading("Observed bits", &LayerInfo::observed_bits),
+       heading("Error", &LayerInfo::error), heading("Clamp", &LayerInfo::clamp)});
+  for (const LayerInfo* layer : layers) {
+    table.add({layer->name, layer->op, bits_cell(fixed::bits_of(layer->peak), scheme.max_bits),
+               verdict_cell(layer->verdict),
+               layer->observed_bits ? bits_cell(layer->observed_bits, scheme.max_bits) : "",
+               layer->error ? strformat("{:.2e}", *layer->error) : "", clamp_text(*layer, scheme)});
+  }
+  return table;
+}
+
+Cell proof_cell(const QuantizeResult& result, const Layers& layers) {
+  const size_t proven = count_with(layers, Verdict::kProven);
+  if (proven < layers.size()) {
+    return {
+        strformat("NOT proven: {} layers proven, {} only observed, {} unknown", proven,
+                  count_with(layers, Verdict::kObserved), count_with(layers, Verdict::kUnknown)),
+        Tone::kBad};
+  }
+  int widest = 1;
+  for (const LayerInfo* layer : layers) widest = std::max(widest, layer->peak.bits());
+  const bool assumes = !result.input_ranges.empty() || !result.max_sizes.empty();
+  return {strformat("proven impossible{}: no value needs more than {} bits",
+                    assumes ? " under these assumptions" : "", widest),
+          Tone::kGood};
+}
+
+std::vector<std::string> assumption_texts(const QuantizeResult& result) {
+  std::vector<std::string> texts;
+  texts.reserve(result.input_ranges.size() + result.max_sizes.size());
+  for (const auto& [name, range] : result.input_ranges) {
+    texts.push_back(strformat("{} <= {} <= {}", range.lower, name, range.upper));
+  }
+  for (const auto& [name, size] : result.max_sizes) {
+    texts.push_back(strformat("dimension {} <= {}", name, size));
+  }
+  return texts;
+}
 
 std::string scheme_text(const fixed::Scheme& scheme) {
   return strformat("scale {}^{}, rounding {}, at most {} bits", scheme.base, scheme.exponent,

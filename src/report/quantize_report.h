@@ -23,6 +23,18 @@ struct QuantizeReport {
 std::vector<Table> to_tables(const QuantizeReport& report);
 Json to_json(const QuantizeReport& report);
 
+// The parts that the tables share with the HTML page.
+
+using Layers = std::vector<const fixed::LayerInfo*>;
+
+/// Without those that deal only in indices.
+Layers real_layers(const fixed::QuantizeResult& result);
+/// Those around the end of the proof, the widest, the least accurate and the last, in their order.
+Layers notable_layers(const Layers& layers);
+Table layers_table(const Layers& layers, const fixed::Scheme& scheme);
+Cell proof_cell(const fixed::QuantizeResult& result, const Layers& layers);
+std::vector<std::string> assumption_texts(const fixed::QuantizeResult& result);
+
 struct OperatorListReport {
   std::vector<OpId> operators;
 };

@@ -48,6 +48,12 @@ struct ModelReport {
 std::vector<Table> to_tables(const ModelReport& report);
 Json to_json(const ModelReport& report);
 
+// The tables that the HTML page shows too.
+Table overview_table(const ModelReport& report);
+Table input_table(const Model& model);
+Table output_table(const Model& model);
+Table metadata_table(const Model& model);
+
 struct ConvertReport {
   LoadedFile input;
   SavedFile output;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +30,13 @@ class Table {
   explicit Table(std::string_view alignment, std::vector<Cell> heading = {});
 
   void add(std::vector<Cell> row);
+
+  const std::string& alignment() const noexcept { return alignment_; }
+  /// The cells, escaped by now. The heading has none if there is no heading.
+  std::vector<Cell> heading() const { return heading_rows_ > 0 ? rows_[0] : std::vector<Cell>(); }
+  std::span<const std::vector<Cell>> rows() const noexcept {
+    return std::span(rows_).subspan(heading_rows_);
+  }
 
   /// Empty if it has no rows but its heading.
   std::string render(bool color) const;

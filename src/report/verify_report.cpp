@@ -43,15 +43,6 @@ Table divergence_table(const std::optional<runtime::Divergence>& divergence) {
   return table;
 }
 
-Cell verdict_of(const runtime::VerifyResult& result) {
-  if (!result.is_same) return {"The models differ.", Tone::kBad};
-  if (!result.has_compared_values()) {
-    return {"NO VALUES WERE COMPARED. No difference was found in the rest.", Tone::kNotice};
-  }
-  if (result.not_compared.empty()) return {"The models agree.", Tone::kGood};
-  return {"The models agree in what could be compared.", Tone::kGood};
-}
-
 Json text_list_json(const std::vector<std::string>& texts) {
   return Json::array(texts, [](const std::string& text) { return text; });
 }
@@ -87,6 +78,15 @@ Json culprit_json(const std::optional<runtime::Culprit>& culprit) {
 }
 
 }  // namespace
+
+Cell verdict_of(const runtime::VerifyResult& result) {
+  if (!result.is_same) return {"The models differ.", Tone::kBad};
+  if (!result.has_compared_values()) {
+    return {"NO VALUES WERE COMPARED. No difference was found in the rest.", Tone::kNotice};
+  }
+  if (result.not_compared.empty()) return {"The models agree.", Tone::kGood};
+  return {"The models agree in what could be compared.", Tone::kGood};
+}
 
 std::vector<Table> to_tables(const runtime::VerifyResult& result) {
   Table verdict("<");

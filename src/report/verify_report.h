@@ -8,6 +8,8 @@
 
 namespace onnxkit::report {
 
+/// One sentence.
+Cell verdict_of(const runtime::VerifyResult& result);
 std::vector<Table> to_tables(const runtime::VerifyResult& result);
 Json to_json(const runtime::VerifyResult& result);
 

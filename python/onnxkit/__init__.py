@@ -75,6 +75,7 @@ from onnxkit._protocols import (
     TypeProtocol,
     ValueProtocol,
 )
+from onnxkit._safetensors import save_safetensors
 from onnxkit._shape import Shape
 from onnxkit._symbolic_dim import SymbolicDim
 from onnxkit._tensors import LazyTensor, PackedTensor, Tensor
@@ -195,6 +196,7 @@ __all__ = [
     "passes",
     "runtime",
     "save",
+    "save_safetensors",
     "schemas",
     "serde",
     "set_value_magic_handler",

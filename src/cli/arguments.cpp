@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <limits>
+#include <utility>
 
 #include "support/strings.h"
 
@@ -52,6 +53,7 @@ Arguments::Arguments(const std::string& command, const std::string& summary)
   parser_->app.name(command)->description(summary);
   parser_->app.set_help_flag("-h,--help", "Show this help");
   parser_->app.get_formatter()->column_width(kHelpColumn);
+  declared_.push_back({Declared::Kind::kFlag, {"-h", "--help"}, "Show this help"});
 }
 
 Arguments::~Arguments() = default;
@@ -62,20 +64,29 @@ void Arguments::section(const std::string& heading) {
 
 void Arguments::path(const std::string& name, std::filesystem::path& target,
                      const std::string& help) {
-  parser_->add(name, "", help, [&target](const std::string& text) { target = text; });
+  declared_.push_back({Declared::Kind::kPath, {name}, help});
+  parser_->add(name, "", help, [this, &target, is_input = name != "OUT"](const std::string& text) {
+    target = text;
+    if (is_input && text == "-" && std::exchange(*reads_standard_input_, true)) {
+      throw UsageError("only one model can come from standard input");
+    }
+  });
 }
 
 void Arguments::flag(const std::string& names, bool& target, const std::string& help) {
+  append_items(declared_.emplace_back(Declared{.help = help}).names, names);
   parser_->app.add_flag_callback(names, [&target] { target = true; }, help);
 }
 
 void Arguments::option(const std::string& name, const std::string& placeholder,
                        const std::string& help, Handler handler) {
+  declared_.push_back({Declared::Kind::kOption, {name}, help, placeholder, handler});
   parser_->add(name, placeholder, help, std::move(handler));
 }
 
 void Arguments::repeated(const std::string& name, const std::string& placeholder,
                          const std::string& help, Handler handler) {
+  declared_.push_back({Declared::Kind::kOption, {name}, help, placeholder, handler, true});
   parser_->add(name, placeholder, help, std::move(handler))
       .multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }

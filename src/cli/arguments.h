@@ -26,6 +26,17 @@ class Arguments {
   /// May throw UsageError to refuse the text. The option's name is added to the message.
   using Handler = std::function<void(const std::string&)>;
 
+  struct Declared {
+    enum class Kind : uint8_t { kPath, kFlag, kOption };
+
+    Kind kind = Kind::kFlag;
+    std::vector<std::string> names;
+    std::string help;
+    std::string placeholder;
+    Handler handler;
+    bool repeats = false;
+  };
+
   Arguments(const std::string& command, const std::string& summary);
   ~Arguments();
   Arguments(const Arguments&) = delete;
@@ -34,11 +45,13 @@ class Arguments {
   /// The heading in the help for the options that follow.
   void section(const std::string& heading);
 
-  /// A positional argument. It stays empty if it is not given: see require().
+  /// A positional argument. It stays empty if it is not given: see require(). Any but OUT
+  /// is an input, and only one of those may be "-".
   void path(const std::string& name, std::filesystem::path& target, const std::string& help);
   /// `names` is such as "-q,--quiet".
   void flag(const std::string& names, bool& target, const std::string& help);
-  /// `placeholder` stands for the value in the help.
+  /// `placeholder` stands for the value in the help. Shells complete file names for one that holds
+  /// FILE, folders for DIR, and else the words of the help that the handler accepts.
   void option(const std::string& name, const std::string& placeholder, const std::string& help,
               Handler handler);
   /// An option that may be given several times.
@@ -48,11 +61,16 @@ class Arguments {
   /// `argv[0]` is the verb. Returns false if the help was asked for. Throws UsageError.
   bool parse(int argc, const char* const* argv);
   std::string help() const;
+  const std::vector<Declared>& declared() const noexcept { return declared_; }
+  /// Once parse() is done, whether an input is "-".
+  std::shared_ptr<const bool> reads_standard_input() const { return reads_standard_input_; }
 
  private:
   struct Parser;
 
   std::unique_ptr<Parser> parser_;
+  std::vector<Declared> declared_;
+  std::shared_ptr<bool> reads_standard_input_ = std::make_shared<bool>(false);
 };
 
 /// These throw UsageError.

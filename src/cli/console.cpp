@@ -15,6 +15,8 @@ namespace {
 
 using report::Tone;
 
+int results_descriptor = STDOUT_FILENO;
+
 std::string_view environment(const char* name) noexcept {
   const char* value = std::getenv(name);
   return value ? value : "";
@@ -41,12 +43,15 @@ void Console::declare(Arguments& arguments) {
 }
 
 void Console::print(std::string_view text) {
-  FileSink output(STDOUT_FILENO, "standard output");
+  FileSink output(results_descriptor,
+                  results_descriptor == STDOUT_FILENO ? "standard output" : "standard error");
   output.write(std::as_bytes(std::span(text)));
   output.flush();
 }
 
-bool Console::colors_results() { return takes_color(STDOUT_FILENO); }
+bool Console::colors_results() { return takes_color(results_descriptor); }
+
+void Console::send_results_to_stderr() noexcept { results_descriptor = STDERR_FILENO; }
 
 void Console::note(std::string_view message) const {
   if (!quiet_) tell("note:", Tone::kHeading, message);

@@ -30,6 +30,8 @@ class Console {
 
   static void print(std::string_view text);
   static bool colors_results();
+  /// For when a model takes standard output.
+  static void send_results_to_stderr() noexcept;
 
   /// Of these, --quiet leaves out only notes.
   void note(std::string_view message) const;

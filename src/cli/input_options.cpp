@@ -27,7 +27,8 @@ runtime::InputFile parse_input_file(const std::string& text, const Model& model)
 
 void InputArguments::declare(Arguments& arguments, bool with_sizes) {
   arguments.section("INPUTS");
-  arguments.repeated("--inputs", "[NAME=]FILE", "Inputs in a .npz, .npy or .pb; others are made up",
+  arguments.repeated("--inputs", "[NAME=]FILE",
+                     "In .npz, .npy, .pb or .safetensors; others are made up",
                      [this](const std::string& text) {
                        require(text, "a file");
                        files_.push_back(text);

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "cli/completion.h"
 #include "cli/process.h"
 #include "cli/verb.h"
 #include "onnxkit/support/version.h"
@@ -20,6 +21,7 @@ std::string overview() {
       "Open, edit, optimize and save ONNX models of any size\n\n"
       "Usage: onnxkit VERB IN [OUT] [options]\n"
       "       onnxkit VERB --help\n"
+      "       onnxkit completion bash|zsh\n"
       "       onnxkit --version\n\n"
       "Verbs:\n";
   for (const VerbInfo& verb : verbs()) text += strformat("  {:<10}{}\n", verb.name, verb.summary);
@@ -53,6 +55,10 @@ class Program {
     const std::string_view first = argv[1];
     if (first == "--help" || first == "-h") return show(overview());
     if (first == "--version") return show(strformat("onnxkit {}\n", version()));
+    if (first == "completion") {
+      const std::string_view shell = argc == 3 ? argv[2] : "";
+      return show(shell == "--help" || shell == "-h" ? overview() : completion_script(shell));
+    }
     for (const VerbInfo& info : verbs()) {
       if (info.name == first) return run_verb(info, argc - 1, argv + 1);
     }

@@ -1,45 +1,42 @@
 #include "cli/model_files.h"
 
-#include <bit>
+#include <unistd.h>
 
 #include "cli/process.h"
 #include "cli/progress_bar.h"
+#include "cli/standard_streams.h"
 #include "onnxkit/format/io.h"
-#include "report/units.h"
 #include "support/strings.h"
 
 namespace onnxkit::cli {
 namespace {
 
-ExternalDataMode parse_external_data_mode(std::string_view text) {
-  if (text == "auto") return ExternalDataMode::kAuto;
-  if (text == "always") return ExternalDataMode::kAlways;
-  if (text == "never") return ExternalDataMode::kNever;
-  throw UsageError(quote(text) + " is not one of auto, always and never");
-}
-
-uint64_t parse_alignment(std::string_view text) {
-  const uint64_t alignment = parse_size(text);
-  if (!std::has_single_bit(alignment)) throw UsageError(quote(text) + " is not a power of two");
-  return alignment;
-}
-
-std::string explain_data_file(const SaveResult& result, ExternalDataMode mode) {
-  std::string_view reason = "the input keeps tensors in a data file";
-  if (result.too_large_for_one_file) reason = "one ONNX file cannot pass 2 GiB";
-  if (mode == ExternalDataMode::kAlways) reason = "of --external-data always";
-  const size_t count = result.external_tensor_count;
-  return strformat("{} {} in {} ({}), because {}; keep that file with the model",
-                   report::format_count(count), count == 1 ? "tensor is" : "tensors are",
-                   quote(result.data_path.native()), report::format_bytes(result.data_bytes),
-                   reason);
+void declare_format(Arguments& arguments, const std::string& name, std::optional<Format>& format) {
+  arguments.option(
+      name, "FORMAT", "binary, text, json or textproto, whatever the extension",
+      [&format](const std::string& text) {
+        format.reset();
+        if (text == "binary") format = Format::kBinary;
+        if (text == "text") format = Format::kText;
+        if (text == "json") format = Format::kJson;
+        if (text == "textproto") format = Format::kTextProto;
+        if (format) return;
+        throw UsageError(quote(text) + " is not one of binary, text, json and textproto");
+      });
 }
 
 }  // namespace
 
 void ModelInput::declare(Arguments& arguments) {
+  reads_standard_input_ = arguments.reads_standard_input();
   arguments.section("READING");
-  arguments.path("IN", file_.path, "The model to read: .onnx, or .onnxtxt for text");
+  arguments.path("IN", file_.path, "The model to read, or - for standard input");
+  declare_format(arguments, "--input-format", options_.format);
+  arguments.option("--data-dir", "DIR", "Where its data files are (default: the folder of IN)",
+                   [this](const std::string& text) {
+                     require(text, "a folder");
+                     options_.data_dir = text;
+                   });
   arguments.repeated("--trust-dir", "DIR", "Let links to data files lead into this folder",
                      [this](const std::string& text) {
                        require(text, "a folder");
@@ -52,7 +49,20 @@ void ModelInput::declare(Arguments& arguments) {
 Model& ModelInput::load() {
   require(file_.path, "IN");
   add_mapped_input(file_.path);
-  model_ = onnxkit::load(file_.path, options_);
+  if (is_standard_stream(file_.path)) {
+    model_ = load_standard_input(options_, file_);
+  } else {
+    LoadOptions options = options_;
+    // The format and the folder were then given for that model, which has no name to tell them.
+    if (reads_standard_input_ && *reads_standard_input_) {
+      options.format.reset();
+      options.data_dir.reset();
+    }
+    model_ = onnxkit::load(file_.path, options);
+    std::error_code gone;  // The model has its file open, and no longer needs the name.
+    const auto bytes = std::filesystem::file_size(file_.path, gone);
+    file_.bytes = gone ? 0 : bytes;
+  }
   // The imports follow the graph in the file, so a cut between the two leaves a well-formed
   // message.
   if (model_->ir_version >= 3 && model_->graph().opset_imports().empty()) {
@@ -60,9 +70,6 @@ Model& ModelInput::load() {
         strformat("cannot read {}: it imports no opset, so it is truncated or unfinished",
                   quote(file_.path.native())));
   }
-  std::error_code gone;  // The model has its file open, and no longer needs the name.
-  const auto bytes = std::filesystem::file_size(file_.path, gone);
-  file_.bytes = gone ? 0 : bytes;
   return *model_;
 }
 
@@ -71,49 +78,55 @@ ModelInput ModelInput::load_other(const std::filesystem::path& path) const {
   ModelInput other;
   other.file_.path = path;
   other.options_ = options_;
+  other.reads_standard_input_ = reads_standard_input_;
   other.load();
   return other;
 }
 
 void ModelOutput::declare(Arguments& arguments) {
   arguments.section("WRITING");
-  arguments.path("OUT", path_, "The model to write, which may be IN");
-  arguments.option(
-      "--external-data", "WHEN", "auto (if IN has some, or past 2 GiB), always or never",
-      [this](const std::string& text) { options_.external_data = parse_external_data_mode(text); });
-  arguments.option("--data-name", "NAME", "The data file's name (default: OUT.data)",
-                   [this](const std::string& text) { options_.data_name = text; });
-  arguments.option(
-      "--size-threshold", "SIZE",
-      strformat("The smallest tensor to go there (default: {})", options_.size_threshold),
-      [this](const std::string& text) { options_.size_threshold = parse_size(text); });
-  arguments.option("--alignment", "SIZE", "A power of two that divides each offset there",
-                   [this](const std::string& text) { options_.alignment = parse_alignment(text); });
+  arguments.path("OUT", path_, "The model to write, which may be IN, or - for standard output");
+  declare_format(arguments, "--output-format", format_);
+  data_.declare(arguments);
 }
 
 std::filesystem::path ModelOutput::data_path() const {
-  return options_.data_name.empty() ? "" : path_.parent_path() / options_.data_name;
+  const std::string name = data_.options(path_).data_name;
+  return name.empty() ? "" : path_.parent_path() / name;
 }
 
 void ModelOutput::check() const {
   require(path_, "OUT");
-  format_of(path_);
+  const Format format = format_ ? *format_ : format_of(path_);
+  data_.options(path_);
+  data_.protect_checkpoint(path_);
+  if (!is_standard_stream(path_)) return;
+  if (format == Format::kBinary && isatty(STDOUT_FILENO) != 0) {
+    throw UsageError(
+        "a binary model is not written to a terminal; redirect it, or give --output-format text");
+  }
+  Console::send_results_to_stderr();
 }
 
 report::SavedFile ModelOutput::save(const Model& model, const Console& console) const {
   SaveResult result;
   {
-    const DeferInterrupts defer;
+    // A stream has nothing to clean up, and a full pipe must not hold an interruption up.
+    const bool is_stream = is_standard_stream(path_);
+    std::optional<DeferInterrupts> defer;
+    if (!is_stream) defer.emplace();
     ProgressBar bar(console, "Saving");
-    SaveOptions options = options_;
+    SaveOptions options = data_.options(path_);
+    options.format = format_;
     options.progress = [&](const SaveProgress& progress) {
       DeferInterrupts::check();
-      bar.update(progress.bytes_written, progress.bytes_total);
+      if (!is_stream) bar.update(progress.bytes_written, progress.bytes_total);
     };
-    result = onnxkit::save(model, path_, options);
+    result =
+        is_stream ? save_to_standard_output(model, options) : onnxkit::save(model, path_, options);
   }
   for (const std::string& warning : result.warnings) Console::warn(warning);
-  if (!result.data_path.empty()) console.note(explain_data_file(result, options_.external_data));
+  data_.explain(result, console);
   return {path_, std::move(result)};
 }
 

@@ -4,6 +4,7 @@
 
 #include "cli/arguments.h"
 #include "cli/console.h"
+#include "cli/data_options.h"
 #include "onnxkit/format/options.h"
 #include "onnxkit/ir/model.h"
 #include "report/reports.h"
@@ -28,6 +29,7 @@ class ModelInput {
  private:
   report::LoadedFile file_;
   LoadOptions options_;
+  std::shared_ptr<const bool> reads_standard_input_;
   Ref<Model> model_;
 };
 
@@ -38,9 +40,10 @@ class ModelOutput {
 
   bool is_given() const noexcept { return !path_.empty(); }
   const std::filesystem::path& path() const noexcept { return path_; }
-  /// Where --data-name puts the data file; empty without it.
+  /// Where --data-name or --safetensors puts the data file; empty without them.
   std::filesystem::path data_path() const;
-  /// Refuses what is sure to fail, before any long work.
+  /// Refuses what is sure to fail, before any long work. If the model goes to standard output,
+  /// results go to standard error from here on.
   void check() const;
 
   /// Shows progress, can be interrupted, and tells the user about a data file and any warnings.
@@ -48,7 +51,8 @@ class ModelOutput {
 
  private:
   std::filesystem::path path_;
-  SaveOptions options_;
+  std::optional<Format> format_;
+  DataArguments data_;
 };
 
 }  // namespace onnxkit::cli

@@ -2,6 +2,7 @@
 
 #include "cli/arguments.h"
 #include "cli/process.h"
+#include "cli/standard_streams.h"
 #include "support/staged_file.h"
 #include "support/strings.h"
 
@@ -20,7 +21,7 @@ void refuse_to_replace(const std::filesystem::path& target, std::string_view opt
 }
 
 void check_writable(const std::filesystem::path& target) {
-  if (target.empty()) return;
+  if (target.empty() || is_standard_stream(target)) return;
   {
     const DeferInterrupts defer;
     const StagedFile trial(target);

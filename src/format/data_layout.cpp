@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "format/errors.h"
+#include "format/safetensors/weights.h"
 #include "onnxkit/ir/traversal.h"
 #include "onnxkit/support/error.h"
 #include "support/strings.h"
@@ -103,10 +104,13 @@ std::string shard_name(const std::string& name, size_t index, size_t count) {
   // The dots that start a file's name do not start an extension.
   const size_t first = name.find_first_not_of('.', name.rfind('/') + 1);
   std::string_view stem = name;
+  // The rest of such a name is the model's, as in "m.fp16.safetensors".
+  const bool has_one_extension = safetensors::is_file_name(name);
   for (size_t dot = stem.rfind('.');
        dot != std::string::npos && dot > first && is_extension(stem.substr(dot + 1));
        dot = stem.rfind('.')) {
     stem = stem.substr(0, dot);
+    if (has_one_extension) break;
   }
   return strformat("{}-{:05}-of-{:05}{}", stem, index + 1, count, name.substr(stem.size()));
 }
@@ -136,13 +140,18 @@ DataLayout::DataLayout(const Model& model, ExternalDataMode mode, const SaveOpti
   if (mode == ExternalDataMode::kAuto && std::ranges::none_of(tensors, is_from_data_file)) return;
   const auto initializers =
       options.external_attributes ? HashSet<const Tensor*>() : initializers_of(model);
+  const bool is_safetensors = safetensors::is_file_name(options.data_name);
+  SaveOptions spacing = options;
+  if (is_safetensors) spacing.alignment = 1;
   for (const Candidate& candidate : tensors) {
+    if (is_safetensors && !safetensors::can_hold(*candidate.tensor)) continue;
     const bool may_move = options.external_attributes || initializers.contains(candidate.tensor);
     if (may_move ? goes_external(candidate, mode, options.size_threshold)
                  : is_external(candidate)) {
-      place(*candidate.tensor, options);
+      place(*candidate.tensor, spacing);
     }
   }
+  if (is_safetensors) add_safetensors_headers(model);
 }
 
 DataLayout::DataLayout(Span<const Tensor*> tensors, const SaveOptions& options) {
@@ -199,7 +208,7 @@ void DataLayout::place(const Tensor& tensor, const SaveOptions& options) {
   if (is_new) placed->second = append(tensor, options);
 
   Citation& citation = entries_[&tensor];
-  citation.file = placed->second.file;
+  citation.position = placed->second;
   citation.entries.set("location", {});
   citation.entries.set("offset", std::to_string(placed->second.offset));
   citation.entries.set("length", std::to_string(size));
@@ -209,12 +218,44 @@ void DataLayout::place(const Tensor& tensor, const SaveOptions& options) {
   }
 }
 
+// No piece is empty, so its offset tells it from the others of its file.
+void DataLayout::add_safetensors_headers(const Model& model) {
+  safetensors::WeightEntries weights(model);
+  std::vector<HashMap<uint64_t, uint64_t>> new_offsets;
+  for (File& file : files_) {
+    for (const Piece& piece : file.pieces) file.listed.push_back(weights.describe(*piece.tensor));
+    file.header = safetensors::lay_out(file.listed);
+    file.size += file.header.size();
+    auto& moved = new_offsets.emplace_back();
+    for (size_t i = 0; i < file.pieces.size(); ++i) {
+      moved[file.pieces[i].offset] = file.listed[i].offset;
+      file.pieces[i].offset = file.listed[i].offset;
+    }
+    std::ranges::sort(file.pieces, {}, &Piece::offset);
+  }
+  for (auto& [tensor, citation] : entries_) {
+    Position& position = citation.position;
+    position.offset = new_offsets[position.file].at(position.offset);
+    citation.entries.set("offset", std::to_string(position.offset));
+  }
+}
+
+std::string DataLayout::index() const {
+  if (files_.size() < 2 || files_.front().header.empty()) return {};
+  std::vector<safetensors::Shard> shards;
+  shards.reserve(files_.size());
+  for (const File& file : files_) {
+    shards.push_back({std::filesystem::path(file.location).filename(), &file.listed});
+  }
+  return safetensors::index_of(shards);
+}
+
 void DataLayout::set_location(const std::string& location) {
   for (size_t i = 0; i < files_.size(); ++i) {
     files_[i].location = shard_name(location, i, files_.size());
   }
   for (auto& [tensor, citation] : entries_) {
-    citation.entries.set("location", files_[citation.file].location);
+    citation.entries.set("location", files_[citation.position.file].location);
   }
 }
 
@@ -234,7 +275,8 @@ void DataLayout::write_to(size_t file, Sink& sink,
                           .count_in_file = own.pieces.size()};
   ReadAhead ahead;
   for (const Piece& piece : own.pieces) ahead.expect(piece.tensor->storage());
-  uint64_t position = 0;
+  sink.write(to_bytes(own.header));
+  uint64_t position = own.header.size();
   for (const Piece& piece : own.pieces) {
     while (position < piece.offset) {
       const uint64_t gap = std::min<uint64_t>(piece.offset - position, kZeros.size());

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "format/safetensors/header.h"
 #include "format/tensor_placement.h"
 #include "onnxkit/format/options.h"
 #include "onnxkit/ir/model.h"
@@ -31,7 +32,7 @@ class DataLayout final : public TensorPlacement {
   /// With kAuto it is empty unless the model has external tensors, or recipes over them. With
   /// kKeep it is empty, and external tensors keep their references.
   DataLayout(const Model& model, ExternalDataMode mode, const SaveOptions& options);
-  /// Places all of these, none of which may be sparse or hold strings.
+  /// Places all of these in plain files, whatever the name. None may be sparse or hold strings.
   DataLayout(Span<const Tensor*> tensors, const SaveOptions& options);
 
   size_t tensor_count() const noexcept { return entries_.size(); }
@@ -40,6 +41,9 @@ class DataLayout final : public TensorPlacement {
   uint64_t size() const noexcept;
   uint64_t size(size_t file) const noexcept { return files_[file].size; }
   const std::string& location(size_t file) const noexcept { return files_[file].location; }
+  bool keeps_references() const noexcept { return keeps_references_; }
+  /// The content of the index that several safetensors files have; otherwise empty.
+  std::string index() const;
 
   /// Sets the name by which the tensors cite the data file. Several files are numbered.
   void set_location(const std::string& location);
@@ -57,6 +61,9 @@ class DataLayout final : public TensorPlacement {
   struct File {
     std::string location;
     std::vector<Piece> pieces;
+    /// Of a safetensors file: what comes before the pieces, and what it says.
+    std::string header;
+    std::vector<safetensors::Entry> listed;
     size_t pieces_before = 0;
     uint64_t size = 0;
   };
@@ -65,7 +72,7 @@ class DataLayout final : public TensorPlacement {
     uint64_t offset = 0;
   };
   struct Citation {
-    size_t file = 0;
+    Position position;
     Metadata entries;
   };
   /// What the bytes belong to, where in it they start, and their size.
@@ -73,6 +80,7 @@ class DataLayout final : public TensorPlacement {
 
   void place(const Tensor& tensor, const SaveOptions& options);
   Position append(const Tensor& tensor, const SaveOptions& options);
+  void add_safetensors_headers(const Model& model);
 
   std::vector<File> files_;
   HashMap<Identity, Position> positions_;

@@ -6,8 +6,10 @@
 #include "format/encode/encoder.h"
 #include "format/errors.h"
 #include "format/save_progress.h"
+#include "format/save_to_sink.h"
 #include "format/staged_data.h"
 #include "format/text/text_format.h"
+#include "format/unused_files.h"
 #include "onnxkit/format/io.h"
 #include "onnxkit/support/error.h"
 #include "onnxkit/support/limits.h"
@@ -76,6 +78,7 @@ class Saver {
       rethrow_with_context("cannot write " + quote(path_.native()));
     }
     protect_source();
+    stage_index(model_file);
     if (layout_->tensor_count() == 0) {
       progress_.set_total(encoded_.size());
       result_.model_bytes = write_model(model_file);
@@ -84,6 +87,16 @@ class Saver {
     } else {
       save_with_data(model_file);
     }
+    settle_other_files();
+    return std::move(result_);
+  }
+
+  SaveResult save(Sink& sink) {
+    layout_.emplace(model_, ExternalDataMode::kNever, options_);
+    cite_data_file(data_name_);
+    require_readable_size(encoded_, "write it to a file, which can have external data");
+    progress_.set_total(encoded_.size());
+    result_.model_bytes = write_model(sink);
     return std::move(result_);
   }
 
@@ -114,6 +127,30 @@ class Saver {
       if (layout_->file_count() > 1) {
         check_data_name(layout_->location(i), path_.parent_path(), path_);
       }
+    }
+    index_text_ = layout_->index();
+    if (!index_text_.empty()) check_data_name(index_name(), path_.parent_path(), path_);
+  }
+
+  std::string index_name() const { return data_name_ + std::string(safetensors::kIndexSuffix); }
+
+  void stage_index(const StagedFile& model_file) {
+    if (index_text_.empty()) return;
+    index_.emplace(path_.parent_path() / index_name());
+    if (!entry_exists(index_->target())) index_->copy_permissions_from(model_file);
+    index_->sink().write(to_bytes(index_text_));
+    index_->sync();
+  }
+
+  // No model reads an index, so it can follow the files that it lists.
+  void settle_other_files() {
+    if (index_) index_->commit();
+    if (layout_->keeps_references()) return;
+    result_.unused_files = unused_data_files(model_, path_, data_paths_);
+    remove_index_of(result_.unused_files, index_ ? index_->target() : fs::path());
+    const fs::path index = path_.parent_path() / index_name();
+    if (!index_ && !data_paths_.empty() && entry_exists(index)) {
+      result_.warnings.push_back(quote(index.native()) + " lists other files than this model's");
     }
   }
 
@@ -160,12 +197,16 @@ class Saver {
   }
 
   uint64_t write_model(StagedFile& file) {
+    file.reserve(encoded_.size());
+    return write_model(file.sink());
+  }
+
+  uint64_t write_model(Sink& sink) {
     const uint64_t start = progress_.bytes_written();
-    progress_.set_target(file.sink());
+    progress_.set_target(sink);
     if (format_ == Format::kText) {
       result_.warnings = print_model(model_, *layout_, progress_);
     } else {
-      file.reserve(encoded_.size());
       encoded_.write_to(progress_, [&](const WireWriter::Payload& payload) {
         progress_.begin_tensor(*payload.tensor, payload.storage->size());
       });
@@ -255,6 +296,8 @@ class Saver {
   std::vector<fs::path> data_paths_;
   std::optional<DataLayout> layout_;
   WireWriter encoded_;  // Empty for text, which is printed as it is written.
+  std::string index_text_;
+  std::optional<StagedFile> index_;
   ProgressSink progress_;
   SaveResult result_;
 };
@@ -263,6 +306,12 @@ class Saver {
 
 SaveResult save(const Model& model, const fs::path& path, const SaveOptions& options) {
   return Saver(model, path, options).save();
+}
+
+SaveResult save_to_sink(const Model& model, Sink& sink, SaveOptions options) {
+  if (!options.format) options.format = Format::kBinary;
+  const fs::path no_path;
+  return Saver(model, no_path, options).save(sink);
 }
 
 }  // namespace onnxkit

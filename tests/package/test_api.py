@@ -17,7 +17,6 @@ import onnxkit
 
 # Each known difference, as a pattern for what differences() yields, with its reason.
 EXCEPTIONS = {
-    "save_safetensors is missing": "safetensors are not supported yet",
     "load takes *'trusted_dirs'*": "more keywords say which data files may be read",
 }
 

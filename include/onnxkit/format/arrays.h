@@ -8,7 +8,7 @@
 
 #include "onnxkit/tensor/array.h"
 
-// Files of inputs and outputs, by extension: NumPy's .npy and .npz, and ONNX's .pb.
+// Files of inputs and outputs, by extension: NumPy's .npy and .npz, ONNX's .pb, and .safetensors.
 
 namespace onnxkit {
 

@@ -6,15 +6,22 @@
 #include "format/arrays/npy.h"
 #include "format/arrays/npz.h"
 #include "format/errors.h"
+#include "format/safetensors/array_file.h"
+#include "format/safetensors/header.h"
 #include "support/staged_file.h"
 
 namespace onnxkit {
 namespace {
 
+bool holds_several(const std::filesystem::path& path) {
+  return path.extension() == ".npz" || path.extension() == safetensors::kExtension;
+}
+
 void require_array_extension(const std::filesystem::path& path) {
   const std::filesystem::path extension = path.extension();
-  if (extension == ".npy" || extension == ".npz" || extension == ".pb") return;
-  throw FormatError(quote(path.native()) + " does not end in .npz, .npy or .pb");
+  if (holds_several(path) || extension == ".npy" || extension == ".pb") return;
+  throw FormatError(quote(path.native()) +
+                    " does not end in .npz, .npy or .pb, nor in .safetensors");
 }
 
 void write_npy(const Datum& datum, Sink& sink) {
@@ -54,6 +61,7 @@ std::vector<NamedDatum> load_arrays(const std::filesystem::path& path) {
   const InputFile file(path);
   try {
     if (path.extension() == ".npz") return arrays::read_npz(file);
+    if (path.extension() == safetensors::kExtension) return safetensors::read_arrays(file);
     arrays::FileStream in(file, 0, file.size());
     arrays::Allowance allowance(file.size());
     return {NamedDatum{"", arrays::read_npy_elements(arrays::read_npy_header(in), in, allowance)}};
@@ -64,7 +72,7 @@ std::vector<NamedDatum> load_arrays(const std::filesystem::path& path) {
 
 void check_arrays_path(const std::filesystem::path& path, size_t count) {
   require_array_extension(path);
-  if (count == 1 || path.extension() == ".npz") return;
+  if (count == 1 || holds_several(path)) return;
   throw FormatError(
       strformat("{} can hold one array, and not {}; use .npz", quote(path.native()), count));
 }
@@ -77,6 +85,8 @@ void save_arrays(const std::vector<NamedDatum>& arrays, const std::filesystem::p
   try {
     if (path.extension() == ".npz") {
       arrays::write_npz(arrays, sink);
+    } else if (path.extension() == safetensors::kExtension) {
+      safetensors::write_arrays(arrays, sink);
     } else if (path.extension() == ".npy") {
       write_npy(arrays.front().datum, sink);
     } else {

@@ -1,0 +1,43 @@
+#include "format/unused_files.h"
+
+#include <algorithm>
+#include <set>
+
+#include "format/data_files.h"
+#include "format/safetensors/weights.h"
+#include "ir/access.h"
+#include "support/staged_file.h"
+
+namespace onnxkit {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> unused_data_files(const Model& model, const fs::path& path,
+                                        const std::vector<fs::path>& used) {
+  const auto& origin = IrAccess::origin(model);
+  const fs::path own = entry_path(path);
+  if (!origin || std::ranges::count(origin->model_paths, own.native()) == 0) return {};
+  std::set<fs::path> old(origin->data_paths.begin(), origin->data_paths.end());
+  for (const fs::path& file : used) old.erase(entry_path(file));
+  std::vector<fs::path> unused;
+  for (const fs::path& file : old) {
+    if (is_inside(file, own.parent_path()) && entry_exists(file)) {
+      unused.push_back(path.parent_path() / file.lexically_relative(own.parent_path()));
+    }
+  }
+  return unused;
+}
+
+void remove_index_of(const std::vector<fs::path>& unused, const fs::path& kept) {
+  for (const fs::path& shard : unused) {
+    const std::string name = shard.filename();
+    const size_t number = name.rfind("-00001-of-");
+    if (number == std::string::npos || !safetensors::is_file_name(name)) continue;
+    fs::path index = shard.parent_path() / name.substr(0, number);
+    (index += safetensors::kExtension) += safetensors::kIndexSuffix;
+    std::error_code ignored;  // The save has succeeded.
+    if (kept.empty() || entry_path(index) != entry_path(kept)) fs::remove(index, ignored);
+  }
+}
+
+}  // namespace onnxkit

@@ -13,15 +13,15 @@ namespace {
 
 void declare_format(Arguments& arguments, const std::string& name, std::optional<Format>& format) {
   arguments.option(
-      name, "FORMAT", "binary, text, json or textproto, whatever the extension",
+      name, "FORMAT", "protobuf, onnxtxt, json or textproto (default: by extension)",
       [&format](const std::string& text) {
         format.reset();
-        if (text == "binary") format = Format::kBinary;
-        if (text == "text") format = Format::kText;
+        if (text == "protobuf") format = Format::kBinary;
+        if (text == "onnxtxt") format = Format::kText;
         if (text == "json") format = Format::kJson;
         if (text == "textproto") format = Format::kTextProto;
         if (format) return;
-        throw UsageError(quote(text) + " is not one of binary, text, json and textproto");
+        throw UsageError(quote(text) + " is not one of protobuf, onnxtxt, json and textproto");
       });
 }
 
@@ -103,7 +103,7 @@ void ModelOutput::check() const {
   if (!is_standard_stream(path_)) return;
   if (format == Format::kBinary && isatty(STDOUT_FILENO) != 0) {
     throw UsageError(
-        "a binary model is not written to a terminal; redirect it, or give --output-format text");
+        "a binary model is not written to a terminal; redirect it, or give --output-format");
   }
   Console::send_results_to_stderr();
 }

@@ -10,7 +10,7 @@ import subprocess
 import pytest
 
 SHELLS = {
-    "bash": (["--norc", "--noprofile", "-i"], "source script"),
+    "bash": (["--norc", "--noprofile", "-i"], "source ./script"),
     "zsh": (["-f", "-i"], "autoload -U compinit; compinit -u -D; source ./script"),
     "zsh-fpath": (["-f", "-i"], "fpath=($PWD/fn $fpath); autoload -U compinit; compinit -u -D"),
 }

@@ -5,7 +5,6 @@
 #include "support/strings.h"
 
 namespace onnxkit::cli {
-namespace {
 
 double parse_tolerance(const std::string& text) {
   const std::optional<double> number = parse_real(text);
@@ -14,8 +13,6 @@ double parse_tolerance(const std::string& text) {
   }
   return *number;
 }
-
-}  // namespace
 
 void VerifyArguments::declare(Arguments& arguments, bool with_sizes) {
   arguments.option(

@@ -6,6 +6,9 @@
 
 namespace onnxkit::cli {
 
+/// A number from 0 up. Throws UsageError.
+double parse_tolerance(const std::string& text);
+
 /// The arguments that `verify` and `optimize --verify` share.
 class VerifyArguments {
  public:

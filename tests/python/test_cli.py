@@ -15,7 +15,18 @@ from program import EXAMPLE, REPOSITORY
 from rule_testing import assert_same
 from samples import WEIGHT_BYTES, matmul_model, save, save_external, snapshot
 
-VERBS = ["bench", "check", "convert", "info", "optimize", "quantize", "run", "shapes", "verify"]
+VERBS = [
+    "bench",
+    "check",
+    "convert",
+    "diff",
+    "info",
+    "optimize",
+    "quantize",
+    "run",
+    "shapes",
+    "verify",
+]
 
 
 def rows(text):

@@ -15,7 +15,7 @@ namespace onnxkit {
 
 struct DiffOptions {
   /// Weights of one type and shape count as equal if no element differs by more than this. Without
-  /// it their bits must be equal, so that 0.0 differs from -0.0.
+  /// it even 0.0 differs from -0.0. A NaN equals any other.
   std::optional<double> absolute_tolerance;
   /// Whether doc strings and metadata make the models differ. They are listed either way.
   bool count_metadata = false;
@@ -97,7 +97,7 @@ struct ModelDiff {
 
 /// Matches nodes and weights by structure, so that inner names and the order of nodes do not count.
 /// The models need not be valid. Weights are streamed. Throws ArgumentError for a tolerance that is
-/// negative or NaN, and whatever reading a weight throws.
+/// negative or not finite, and whatever reading a weight throws.
 ModelDiff diff(const Model& a, const Model& b, const DiffOptions& options = {});
 
 }  // namespace onnxkit

@@ -79,7 +79,7 @@ void QuantizeArguments::declare_proof(Arguments& arguments) {
   arguments.repeated("--max-size", "DIM=N", "Assume that a named dimension is at most N",
                      [this](const std::string& text) { add_dim_size(options_.max_sizes, text); });
   arguments.option(
-      "--calibration", "FILE", "Inputs in a .npz or .npy, to measure ranges and errors on",
+      "--calibration", "FILE", "Inputs (.npz, .npy, .safetensors) to measure ranges and errors on",
       [this](const std::string& text) { require(calibration_path_ = text, "a file"); });
   arguments.flag("--saturate", options_.saturate, "Clamp results where a proof needs it");
   arguments.option(

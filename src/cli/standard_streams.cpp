@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <utility>
 
 #include "cli/arguments.h"
 #include "cli/console.h"
@@ -14,6 +15,7 @@
 #include "format/errors.h"
 #include "format/foreign_files.h"
 #include "format/save_to_sink.h"
+#include "ir/access.h"
 #include "onnxkit/format/io.h"
 #include "support/chunks.h"
 #include "support/input_file.h"
@@ -96,6 +98,13 @@ Ref<Model> load_descriptor(const std::string& path, const LoadOptions& options) 
   }
 }
 
+// For the message of a save that would replace the model's data.
+void name_origin(Model& model) {
+  auto origin = std::make_shared<IrAccess::ModelOrigin>(*IrAccess::origin(model));
+  origin->model_paths = {std::string(kStandardInput)};
+  IrAccess::set_origin(model, std::move(origin));
+}
+
 }  // namespace
 
 Ref<Model> load_standard_input(LoadOptions options, report::LoadedFile& file) {
@@ -107,7 +116,11 @@ Ref<Model> load_standard_input(LoadOptions options, report::LoadedFile& file) {
   const InputFile input(path);
   file.bytes = input.size();
   if (!options.format) options.format = recognize_format(to_chars(MappedFile(input).bytes()));
-  if (options.data_dir) return load_descriptor(path, options);
+  if (options.data_dir) {
+    Ref<Model> model = load_descriptor(path, options);
+    if (spool) name_origin(*model);
+    return model;
+  }
 
   // The working folder is no default: a stranger's model could then name any file under it.
   options.data_dir = "/dev/null";

@@ -1,4 +1,5 @@
 #include "cli/model_files.h"
+#include "cli/standard_streams.h"
 #include "cli/verb.h"
 #include "onnxkit/analysis/check.h"
 #include "report/check_report.h"
@@ -15,7 +16,11 @@ class Check final : public Verb {
   }
 
   Status run(const Console& console) override {
-    input_.options().defer_external_data = true;  // A bad data file is one problem among others.
+    // A bad data file is one problem among others. Not knowing where to look is no fault of the
+    // model's.
+    LoadOptions& options = input_.options();
+    options.defer_external_data =
+        ignores_data_ || options.data_dir || !is_standard_stream(input_.file().path);
     const Model& model = input_.load();
     const report::CheckReport result{
         input_.file(),

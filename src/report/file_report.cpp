@@ -14,6 +14,7 @@ Json to_json(const SavedFile& file) {
   Json data;
   if (!result.data_path.empty()) {
     data = Json::object({{"path", result.data_path.native()},
+                         {"files", result.data_file_count},
                          {"bytes", result.data_bytes},
                          {"tensors", result.external_tensor_count},
                          {"too_large_for_one_file", result.too_large_for_one_file}});
@@ -29,7 +30,11 @@ std::vector<Table> to_tables(const ConvertReport& report) {
   Table table("<<>");
   table.add({"Wrote", report.output.path.native(), format_bytes(result.model_bytes)});
   if (!result.data_path.empty()) {
-    table.add({"Wrote", result.data_path.native(), format_bytes(result.data_bytes)});
+    std::string name = result.data_path;
+    if (const size_t count = result.data_file_count; count > 1) {
+      name += " and " + std::to_string(count - 1) + " more";
+    }
+    table.add({"Wrote", name, format_bytes(result.data_bytes)});
   }
   return {table};
 }

@@ -193,6 +193,7 @@ class TestConvert:
         done = onnxkit("convert", "in.onnx", "out.onnx", "--json", cwd=tmp_path)
         assert "'out.onnx.data'" in done.stderr and "because the input keeps" in done.stderr
         assert json.loads(done.stdout)["output"]["data"] == {
+            "files": 1,
             "path": "out.onnx.data",
             "bytes": (tmp_path / "out.onnx.data").stat().st_size,
             "tensors": 1,

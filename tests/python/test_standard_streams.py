@@ -59,6 +59,7 @@ def test_verbs_that_read(piped, content, verb):
     assert json.loads(piped(content, verb, "-", "--json").stdout)
 
 
+@pytest.mark.filterwarnings("ignore:The onnxtxt format")
 @pytest.mark.parametrize("name", FORMATS)
 def test_the_format_is_recognised(piped, content, name):
     written = piped(content, "convert", "-", "-", "--output-format", name).stdout
@@ -86,7 +87,12 @@ def test_external_data(piped, content, tmp_path):
     assert piped(b"", "convert", path, "-").stdout == content
     assert b"--data-dir" in piped(path.read_bytes(), "convert", "-", "-", status=2).stderr
     assert piped(path.read_bytes(), "convert", "-", "-", "--data-dir", tmp_path).stdout == content
-    piped(path.read_bytes(), "info", "-", "--ignore-data")
+    for verb in ("info", "check"):
+        piped(path.read_bytes(), verb, "-", status=2)
+        piped(path.read_bytes(), verb, "-", "--ignore-data")
+    over_its_data = [path, "--data-dir", tmp_path, "--data-name", "weights.bin"]
+    refusal = piped(path.read_bytes(), "convert", "-", *over_its_data, status=2).stderr
+    assert b"would break 'standard input'" in refusal
     assert not piped(content, "convert", "-", "-", "--safetensors", status=2).stdout
 
 

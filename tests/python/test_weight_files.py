@@ -186,11 +186,12 @@ def test_every_layout_in_place(onnxkit, chain, tmp_path):
         ("--safetensors", 1),
         ("--external-data never", 0),
     ]:
-        notes = onnxkit("convert", chain, chain, *options.split()).stderr
+        done = onnxkit("convert", chain, chain, *options.split())
+        assert (f"and {count - 1} more" in done.stdout) == (count > 1)
         tensors = onnx.load(chain, load_external_data=False).graph.initializer
         before, used = used, {t.external_data[0].value for t in tensors if t.external_data}
         assert len(used) == count
-        assert ("no longer uses" in notes) == bool(before - used)
+        assert ("no longer uses" in done.stderr) == bool(before - used)
         assert before | used <= set(names(tmp_path))
         index = tmp_path / "m.safetensors.index.json"
         assert index.exists() == ("--safetensors" in options and count > 1)
@@ -230,6 +231,32 @@ class TestSafetensorsArrays:
         found = safetensors.numpy.load_file(out)
         for name, array in arrays.items():
             np.testing.assert_array_equal(found[name.upper()], array, strict=True)
+
+    def test_every_type(self, onnxkit, tmp_path):
+        header, data, inputs = {}, b"", []
+        for name, kind in TYPES.items():
+            tensor = raw_tensor(name, *kind, [3, 4])
+            own = b"\1\0" * 6 if name == "BOOL" else tensor.raw_data
+            header[name] = entry(len(data), len(data + own), dtype=name, shape=[3, 4])
+            data += own
+            inputs.append(helper.make_tensor_value_info(name, tensor.data_type, [3, 4]))
+        path = save(helper.make_model(helper.make_graph([], "g", inputs, [])), tmp_path / "m.onnx")
+        given, out = tmp_path / "in.safetensors", tmp_path / "out.safetensors"
+        given.write_bytes(framed(header, 0) + data)
+        # The inputs are saved even if the runtime then refuses some of the types.
+        onnxkit("run", path, "--inputs", given, "--save-inputs", out, status=(0, 2))
+        assert contents(out) == contents(given)
+
+    def test_calibration(self, onnxkit, tmp_path):
+        path = save(matmul_model(), tmp_path / "m.onnx")
+        arrays = {"x": np.random.default_rng(0).standard_normal((2, SIDE), np.float32)}
+        np.savez(tmp_path / "x.npz", **arrays)
+        safetensors.numpy.save_file(arrays, tmp_path / "x.safetensors")
+        results = set()
+        for name in ("x.npz", "x.safetensors"):
+            onnxkit("quantize", path, tmp_path / "q.onnx", "--calibration", tmp_path / name)
+            results.add((tmp_path / "q.onnx").read_bytes())
+        assert len(results) == 1
 
     def test_strings_are_refused(self, onnxkit, tmp_path):
         model = onnx.parser.parse_model("""<ir_version: 10, opset_import: ["" : 18]>

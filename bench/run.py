@@ -18,6 +18,7 @@ from pathlib import Path
 
 from binding import bench_binding
 from deduplication import bench_deduplicate
+from extracting import bench_extract
 from fixed_point import bench_fixed_point
 from harness import HERE, Bench
 from loading import bench_convert, bench_nodes, bench_scaling
@@ -41,6 +42,7 @@ GROUPS: dict[str, Callable[[Bench], Iterator[Entry]]] = {
     "python-runtime": bench_runtime,
     "optimize": bench_optimize,
     "weights": bench_weights,
+    "extract": bench_extract,
     "inference": bench_inference,
     "binding": bench_binding,
     "fixed-point": bench_fixed_point,

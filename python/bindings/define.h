@@ -143,6 +143,7 @@ void bind_sizes(nb::module_& module);
 void bind_schemas(nb::module_& module);
 void bind_shape_rules(nb::module_& module);
 void bind_shapes(nb::module_& module);
+void bind_surgery(nb::module_& module);
 void bind_check(nb::module_& module);
 void bind_arrays(nb::module_& module);
 void bind_dlpack(nb::module_& module);

@@ -77,6 +77,7 @@ from onnxkit._protocols import (
 )
 from onnxkit._safetensors import save_safetensors
 from onnxkit._shape import Shape
+from onnxkit._surgery import extract, merge
 from onnxkit._symbolic_dim import SymbolicDim
 from onnxkit._tensors import LazyTensor, PackedTensor, Tensor
 from onnxkit._types import (
@@ -185,12 +186,14 @@ __all__ = [
     "check",
     "convenience",
     "external_data",
+    "extract",
     "fixed",
     "from_onnx_text",
     "from_proto",
     "infer_shapes",
     "install_as_onnx_ir",
     "load",
+    "merge",
     "node",
     "optimize",
     "passes",

@@ -10,6 +10,7 @@
 #include "format/staged_data.h"
 #include "format/text/text_format.h"
 #include "format/unused_files.h"
+#include "ir/origins.h"
 #include "onnxkit/format/io.h"
 #include "onnxkit/support/error.h"
 #include "onnxkit/support/limits.h"
@@ -167,21 +168,23 @@ class Saver {
   // A copy of a model's file still names the original's data file, so a save under the original's
   // name would pull that data out from under the copy.
   void protect_source() const {
-    const auto& origin = IrAccess::origin(model_);
-    if (!origin) return;
-    if (contains(origin->data_paths, path_)) {
+    for (const IrAccess::ModelOrigin& origin : origins_of(model_)) protect(origin);
+  }
+
+  void protect(const IrAccess::ModelOrigin& origin) const {
+    if (contains(origin.data_paths, path_)) {
       throw IoError(strformat("cannot write {}: it holds the data of the model being saved",
                               quote(path_.native())));
     }
-    if (origin->model_paths.empty()) return;
-    const bool in_place = contains(origin->model_paths, path_);
+    if (origin.model_paths.empty()) return;
+    const bool in_place = contains(origin.model_paths, path_);
     for (const fs::path& data_path : data_paths_) {
       if (in_place && !source_survives_elsewhere(data_path)) continue;
-      if (contains(origin->data_paths, data_path) || contains(origin->model_paths, data_path)) {
+      if (contains(origin.data_paths, data_path) || contains(origin.model_paths, data_path)) {
         throw IoError(strformat(
             "cannot write {}: that would break {}, which uses that file; choose another output, or "
             "another name for its data with --data-name",
-            quote(data_path.native()), quote(origin->model_paths.back())));
+            quote(data_path.native()), quote(origin.model_paths.back())));
       }
     }
   }

@@ -5,7 +5,7 @@
 
 #include "format/data_files.h"
 #include "format/safetensors/weights.h"
-#include "ir/access.h"
+#include "ir/origins.h"
 #include "support/staged_file.h"
 
 namespace onnxkit {
@@ -14,10 +14,14 @@ namespace fs = std::filesystem;
 
 std::vector<fs::path> unused_data_files(const Model& model, const fs::path& path,
                                         const std::vector<fs::path>& used) {
-  const auto& origin = IrAccess::origin(model);
   const fs::path own = entry_path(path);
-  if (!origin || std::ranges::count(origin->model_paths, own.native()) == 0) return {};
-  std::set<fs::path> old(origin->data_paths.begin(), origin->data_paths.end());
+  std::set<fs::path> old;
+  std::set<fs::path> of_others;
+  for (const IrAccess::ModelOrigin& origin : origins_of(model)) {
+    const bool is_replaced = std::ranges::count(origin.model_paths, own.native()) > 0;
+    (is_replaced ? old : of_others).insert(origin.data_paths.begin(), origin.data_paths.end());
+  }
+  for (const fs::path& file : of_others) old.erase(file);
   for (const fs::path& file : used) old.erase(entry_path(file));
   std::vector<fs::path> unused;
   for (const fs::path& file : old) {

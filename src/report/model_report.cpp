@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "report/interface_report.h"
 #include "report/quantize_report.h"
 #include "report/reports.h"
 #include "report/shape_report.h"
@@ -209,12 +210,21 @@ Json to_json(const ModelReport& report) {
        {"doc_string", model.doc_string()},
        {"metadata", Json::array(model.metadata_props(), metadata_json)},
        {"opsets", Json::array(graph.opset_imports(), opset_json)},
-       {"graph", Json::object({{"name", graph.name()},
-                               {"inputs", Json::array(feedable_inputs(model), value_json)},
-                               {"outputs", Json::array(graph.outputs(), value_json)}})},
+       {"graph", interface_json(model)},
        {"fixed_point", report.fixed_point ? fixed_point_json(*report.fixed_point) : Json()},
        {"statistics", to_json(report.statistics)},
        {"costs", report.costs ? to_json(*report.costs) : Json()}});
+}
+
+std::vector<Table> interface_tables(const Model& model) {
+  return {interface_table("Input", feedable_inputs(model)),
+          interface_table("Output", model.graph().outputs())};
+}
+
+Json interface_json(const Model& model) {
+  return Json::object({{"name", model.graph().name()},
+                       {"inputs", Json::array(feedable_inputs(model), value_json)},
+                       {"outputs", Json::array(model.graph().outputs(), value_json)}});
 }
 
 }  // namespace onnxkit::report

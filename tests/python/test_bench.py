@@ -59,5 +59,5 @@ def test_a_small_run(onnxkit, tmp_path, monkeypatch):
         [sys.executable, REPOSITORY / "bench/run.py", *options], text=True
     )
     binding = 2 if onnxkit.path.with_name("binding_bench").exists() else 0
-    assert sum(line.startswith("| ") for line in table.splitlines()) == 2 + 10 + 21 + binding
+    assert sum(line.startswith("| ") for line in table.splitlines()) == 2 + 10 + 22 + binding
     assert list(tmp_path.iterdir()) == []

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "onnxkit/ir/model.h"
+#include "report/json.h"
+#include "report/table.h"
+
+// A model's inputs and outputs, as `info` shows them.
+
+namespace onnxkit::report {
+
+std::vector<Table> interface_tables(const Model& model);
+Json interface_json(const Model& model);
+
+}  // namespace onnxkit::report

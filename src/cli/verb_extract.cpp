@@ -48,7 +48,7 @@ class Extract final : public Verb {
 
 const Registration<Extract> kExtract(
     "extract", "Cut out the part of a model between named values",
-    "onnxkit extract model.onnx part.onnx --inputs a,b --outputs c");
+    "onnxkit extract model.onnx part.onnx --outputs /embed/Gather_output_0");
 
 }  // namespace
 }  // namespace onnxkit::cli

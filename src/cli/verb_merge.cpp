@@ -55,9 +55,8 @@ class Merge final : public Verb {
   Ref<Model> merged_;
 };
 
-const Registration<Merge> kMerge(
-    "merge", "Join two models, so that one feeds the other",
-    "onnxkit merge body.onnx head.onnx both.onnx --connect features=x");
+const Registration<Merge> kMerge("merge", "Join two models, so that one feeds the other",
+                                 "onnxkit merge model.onnx edited.onnx both.onnx --side-by-side");
 
 }  // namespace
 }  // namespace onnxkit::cli

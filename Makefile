@@ -94,6 +94,7 @@ test-models: package $(VENV)/has-hub \
              $(if $(filter $(MODELS_VENV)/%,$(MODELS_PYTHON)),$(MODELS_VENV)/has-models)
 	$(MODELS_PYTHON) tools/make_models.py --keep-existing $(MODELS_DIR)
 	$(MODELS_PYTHON) tools/make_more_models.py --keep-existing $(MODELS_DIR)
+	$(MODELS_PYTHON) tools/make_batch_models.py --keep-existing $(MODELS_DIR)
 	$(BIN)/python tools/fetch_models.py --keep-existing $(MODELS_DIR)
 	$(MODELS_PYTHON) tools/make_fixed_models.py --keep-existing $(FIXED_MODELS_DIR)
 	ONNXKIT_MODELS=$(MODELS_DIR) ONNXKIT_FIXED_MODELS=$(FIXED_MODELS_DIR) $(BIN)/pytest -v tests/models \

@@ -1,0 +1,33 @@
+"""`onnxkit.edit`. The repairs themselves are tested through the program."""
+
+import pytest
+
+import onnxkit
+
+
+def model_of(body):
+    header = '<ir_version: 8, opset_import: ["": 18]>'
+    return onnxkit.from_onnx_text(f"{header} g (float[1,4] x) => (float[1,4] y) {{ {body} }}")
+
+
+def test_it_edits_in_place():
+    model = model_of("s = Constant<value_ints = [1, 4]>() r = Reshape(x, s) y = Relu(r)")
+    x = model.graph.inputs[0]
+    result = onnxkit.edit(
+        model, batch="n", rename={"x": "in"}, add_outputs="r", metadata={"a": "b"}
+    )
+    assert [note.node for note in result.repaired] == ["Reshape node producing 'r'"]
+    assert x.name == "in"
+    assert [str(value.shape) for value in model.graph.outputs] == ["[n,4]", "[n,4]"]
+    assert model.metadata_props["a"] == "b"
+
+
+def test_a_refusal_changes_nothing():
+    model = model_of("y = Softmax<axis = 0>(x)")
+    before = onnxkit.to_onnx_text(model)
+    with pytest.raises(ValueError, match="Softmax node"):
+        onnxkit.edit(model, input_shapes={"x": [3, None]}, rename={"x": "z"})
+    with pytest.raises(ValueError, match="no metadata key"):
+        onnxkit.edit(model, rename={"x": "z"}, metadata={"absent": None})
+    assert onnxkit.to_onnx_text(model) == before
+    assert len(onnxkit.edit(model, batch=3, force=True).unrepaired) == 1

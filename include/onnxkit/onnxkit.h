@@ -42,6 +42,7 @@
 #include "onnxkit/ops/schema.h"
 #include "onnxkit/ops/shape_context.h"
 #include "onnxkit/passes/common.h"
+#include "onnxkit/passes/edit_model.h"
 #include "onnxkit/passes/extract.h"
 #include "onnxkit/passes/merge.h"
 #include "onnxkit/passes/optimize.h"

@@ -48,6 +48,7 @@ from onnxkit._devices import (
     ShardingSpec,
     SimpleShardedDim,
 )
+from onnxkit._edit_model import EditNote, EditResult, edit
 from onnxkit._enums import AttributeType, DataType
 from onnxkit._function import Function
 from onnxkit._graph import Graph, GraphView
@@ -130,6 +131,8 @@ __all__ = [
     "CheckResult",
     "DLPackCompatible",
     "DataType",
+    "EditNote",
+    "EditResult",
     "ExternalTensor",
     "Function",
     "FunctionProtocol",
@@ -185,6 +188,7 @@ __all__ = [
     "ValueProtocol",
     "check",
     "convenience",
+    "edit",
     "external_data",
     "extract",
     "fixed",

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class EditNote:
-    """A node that a change of sizes bears on, as messages cite it, and what was done or is wrong."""
+    """A node that a change of sizes bears on, and what was done or is wrong."""
 
     node: str
     message: str

@@ -20,6 +20,7 @@ VERBS = [
     "check",
     "convert",
     "diff",
+    "edit",
     "extract",
     "info",
     "merge",

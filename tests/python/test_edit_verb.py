@@ -60,6 +60,11 @@ REPAIRABLE = {
         ints("s", 1, 1, 4) + ints("t", 1, 4) + "a = Reshape(x, s) b = Softmax<axis=0>(a)"
         " c = Add(a, b) y = Reshape(c, t)",
     ),
+    "lost transpose": (
+        "1,2,3",
+        "1,2,3",
+        ints("s", 1, 2, 3) + "a = Transpose<perm=[1,0,2]>(x) b = Reshape(a, s) y = Add(b, x)",
+    ),
     "class token": ("1,2,2", "1,3,2", floats("c", "1,1,2", 1, 2) + "y = Concat<axis=1>(c, x)"),
     "fill": ("1,2", "1,5", ints("s", 1, 3) + "c = ConstantOfShape(s) y = Concat<axis=1>(x, c)"),
     "computed fill": ("1,2", "1,4", "s = Shape(x) c = ConstantOfShape(s) y = Concat<axis=1>(x, c)"),

@@ -46,14 +46,30 @@ class BatchSearch {
       if (!better) break;
       best = std::move(*better);
     }
+    if (!best.plan.faults.empty() && change_.old_size == 1) {
+      // Transposes cost time in every run, so they are the last resort.
+      for (const BatchChoices& choices : {BatchChoices(), best.choices}) {
+        BatchPlan moved = attempt(choices, true).plan;
+        if (moved.faults.empty() && has_plain_outputs(moved)) return moved;
+      }
+    }
     return std::move(best.plan);
   }
 
  private:
-  BatchAttempt attempt(BatchChoices choices) {
+  // Whether each output has one sample after the other, along its first axis.
+  bool has_plain_outputs(const BatchPlan& plan) const {
+    return std::ranges::all_of(model_.graph().outputs(), [&](const Value* output) {
+      const auto found = plan.places.find(output);
+      if (found == plan.places.end() || found->second.is_added) return true;
+      return found->second.axis == 0 && before_[*output].shape->at(0) == found->second.inner;
+    });
+  }
+
+  BatchAttempt attempt(BatchChoices choices, bool may_move = false) {
     walked_ += positions_.size();
     BatchTracker tracker(model_, before_, change_, choices);
-    BatchPlan plan = tracker.run();
+    BatchPlan plan = tracker.run(may_move);
     BatchChoices options = tracker.options();
     return {std::move(choices), std::move(options), std::move(plan)};
   }

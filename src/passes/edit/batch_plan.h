@@ -53,6 +53,14 @@ struct OffsetIndices {
   std::vector<int64_t> step;
 };
 
+/// Transposes an operand, whose shape at a batch of 1 this is, so that the batch leads axis `to`.
+struct MoveBatch {
+  std::vector<int64_t> shape;
+  size_t from = 0;
+  int64_t inner = 1;
+  size_t to = 0;
+};
+
 struct SetSqueezeAxes {
   std::vector<int64_t> axes;
 };
@@ -64,7 +72,8 @@ struct BecomeReshape {
 struct BatchRepair {
   Node* node = nullptr;
   size_t input = 0;
-  std::variant<SetEntries, RepeatOperand, OffsetIndices, SetSqueezeAxes, BecomeReshape> action;
+  std::variant<SetEntries, RepeatOperand, OffsetIndices, MoveBatch, SetSqueezeAxes, BecomeReshape>
+      action;
 };
 
 struct BatchFault {

@@ -77,6 +77,28 @@ class BatchRepairer {
     return message;
   }
 
+  std::string build(const MoveBatch& action) {
+    const auto size_from = [&](size_t axis) {
+      return static_cast<int64_t>(element_count(std::span(action.shape).subspan(axis)));
+    };
+    const int64_t total = size_from(0);
+    const int64_t old_stride = action.inner * size_from(action.from + 1);
+    const int64_t new_stride = size_from(action.to);
+    Value* value = node_->input(input_);
+    const std::string message =
+        strformat("the batch moves to axis {} of {}", action.to, quote(value->name()));
+    const auto swap_first_axes = [&](const Ints& shape) {
+      value = add("Transpose", {add("Reshape", {value, constant(shape)})});
+      value->producer()->set_attr(Attr::of_ints("perm", {1, 0, 2}));
+    };
+    if (old_stride != total) swap_first_axes({total / old_stride, -1, old_stride});
+    if (new_stride != total) swap_first_axes({-1, total / new_stride, new_stride});
+    Ints shape = action.shape;
+    shape[action.to] = -1;
+    node_->set_input(input_, add("Reshape", {value, constant(shape)}));
+    return message;
+  }
+
   std::string build(const OffsetIndices& action) {
     Value* count = add("Squeeze", {batch_size()});
     Value* samples = add("Range", {scalar(0), count, scalar(1)});

@@ -34,12 +34,15 @@ BatchTracker::BatchTracker(const Model& model, const ShapeAnalysis& before,
       probe_(model, true),
       probe_size_(change.size.is_static() ? change.size.number() : kProbeFactor) {}
 
-BatchPlan BatchTracker::run() {
+void BatchTracker::put(const Value& value, const BatchPlace& place) {
+  probe_.assume(value, Fact::tensor(before_[value].dtype, probe_shape(value, place)));
+  plan_.places[&value] = place;
+}
+
+BatchPlan BatchTracker::run(bool may_move) {
+  may_move_ = may_move;
   probe_.start();
-  for (const auto& [input, axis] : change_.inputs) {
-    const BatchPlace& place = plan_.places[input] = {.axis = axis};
-    probe_.assume(*input, Fact::tensor(input->dtype(), probe_shape(*input, place)));
-  }
+  for (const auto& [input, axis] : change_.inputs) put(*input, {.axis = axis});
   for (Node& node : model_.graph()) visit(node);
   return std::move(plan_);
 }
@@ -63,11 +66,12 @@ void BatchTracker::visit(Node& node) {
   } else {
     const Operator& op = probe_.operator_of(node.op());
     const size_t repair_count = plan_.repairs.size();
+    const OpCall call(node, op.opset, op.schema, inputs, node.attrs());
     try {
-      follow(OpCall(node, op.opset, op.schema, inputs, node.attrs()));
+      follow(call);
     } catch (const ShapeError& error) {
       plan_.repairs.resize(repair_count);
-      give_up(error.what());
+      if (!may_move_ || !follow_with_moves(call)) give_up(error.what());
     }
   }
 }
@@ -159,7 +163,7 @@ void BatchTracker::settle(const BatchPlace& place, bool verify) {
     BatchPlace own = place;
     // The states lack the first axis of the sequence.
     if (is_listed_op(*node_, " LSTM GRU RNN ") && output->index() > 0 && own.axis > 0) --own.axis;
-    Dims shape = probe_shape(*output, own);
+    const Dims shape = probe_shape(*output, own);
     const std::optional<Dims>& inferred = probe_.fact(*output).shape;
     const auto agrees = [](const Expr& a, const Expr& b) {
       return !a.is_number() || !b.is_number() || a == b;
@@ -167,8 +171,7 @@ void BatchTracker::settle(const BatchPlace& place, bool verify) {
     if (verify && inferred && !std::ranges::equal(*inferred, shape, agrees)) {
       throw ShapeError("its result would not grow with the batch");
     }
-    probe_.assume(*output, Fact::tensor(before_[*output].dtype, std::move(shape)));
-    plan_.places[output] = std::move(own);
+    put(*output, own);
   }
 }
 

@@ -19,13 +19,22 @@ class BatchTracker {
   BatchTracker(const Model& model, const ShapeAnalysis& before, const BatchChange& change,
                const BatchChoices& choices);
 
-  BatchPlan run();
+  /// With `may_move`, the batch is transposed to another axis where that avoids a fault.
+  BatchPlan run(bool may_move);
   /// How many places each view had, where there were several.
   const BatchChoices& options() const noexcept { return options_; }
 
  private:
   void visit(Node& node);
   void follow(const OpCall& call);
+  struct MovedInput {
+    size_t index = 0;
+    std::vector<int64_t> shape;
+    BatchPlace place;
+  };
+  bool follow_with_moves(const OpCall& call);
+  bool try_moves(const OpCall& call, const std::vector<MovedInput>& inputs, size_t from_end);
+  void put(const Value& value, const BatchPlace& place);
   void follow_sizes(const OpCall& call);
   void settle(const BatchPlace& place, bool verify);
   void give_up(std::string reason);
@@ -70,6 +79,7 @@ class BatchTracker {
   /// Infers at the new batch size, or at a large one that stands for a name.
   InferenceEngine probe_;
   int64_t probe_size_;
+  bool may_move_ = false;
   Node* node_ = nullptr;
   BatchPlan plan_;
   BatchChoices options_;

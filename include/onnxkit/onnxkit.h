@@ -51,6 +51,7 @@
 #include "onnxkit/passes/rewrite.h"
 #include "onnxkit/passes/rewriter.h"
 #include "onnxkit/passes/shapes.h"
+#include "onnxkit/report/html.h"
 #include "onnxkit/runtime/benchmark.h"
 #include "onnxkit/runtime/binding.h"
 #include "onnxkit/runtime/inputs.h"

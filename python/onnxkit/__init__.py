@@ -76,6 +76,7 @@ from onnxkit._protocols import (
     TypeProtocol,
     ValueProtocol,
 )
+from onnxkit._report import html_report
 from onnxkit._safetensors import save_safetensors
 from onnxkit._shape import Shape
 from onnxkit._surgery import extract, merge
@@ -194,6 +195,7 @@ __all__ = [
     "fixed",
     "from_onnx_text",
     "from_proto",
+    "html_report",
     "infer_shapes",
     "install_as_onnx_ir",
     "load",

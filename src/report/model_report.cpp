@@ -111,7 +111,9 @@ Table overview_table(const ModelReport& report) {
     if (count > 0) add(label, format_count(count));
   };
 
-  add("File", strformat("{} ({})", report.input.path.native(), format_bytes(report.input.bytes)));
+  if (!report.input.path.empty()) {
+    add("File", strformat("{} ({})", report.input.path.native(), format_bytes(report.input.bytes)));
+  }
   add("Graph", abridge(model.graph().name()));
   add("Description", abridge(model.doc_string().value_or("")));
   std::string producer = model.producer_name.value_or("");

@@ -70,16 +70,18 @@ void add_changes(Page& page, const Profile& before, const Profile& after) {
   page.add_change("Weights", was.parameters.bytes, is.parameters.bytes, format_bytes);
   // Counts that leave nodes out, or rest on different assumptions, cannot be compared.
   if (before.macs && after.macs && before.uncounted_nodes + after.uncounted_nodes == 0 &&
-      before.has_named_sizes == after.has_named_sizes) {
-    page.add_change(after.has_named_sizes ? strformat("MACs, named sizes at {}", kNominalSize)
-                                          : "Multiply-accumulates",
-                    *before.macs, *after.macs, format_large);
+      before.named_sizes == after.named_sizes) {
+    page.add_change("Multiply-accumulates", *before.macs, *after.macs, format_large,
+                    arithmetic_caveat(after));
   }
 }
 
 std::string arithmetic_caveat(const Profile& profile) {
+  constexpr size_t kLongestNames = 40;
   std::string text;
-  if (profile.has_named_sizes) text = strformat("With each named size at {}. ", kNominalSize);
+  for (const std::string& name : profile.named_sizes) text += name + " = ";
+  if (text.size() > kLongestNames) text = "each named size = ";
+  if (!text.empty()) text = strformat("With {}{}. ", text, kNominalSize);
   if (profile.uncounted_nodes > 0) {
     text +=
         strformat("Nodes that could not be counted: {}.", format_count(profile.uncounted_nodes));
@@ -125,8 +127,8 @@ void add_bytes_and_arithmetic(Page& page, const Profile& profile, const Html& wh
       ranking("Operator", "MACs", profile.macs_by_operator, profile.macs.value_or(0), format_large),
       "Multiply-accumulates (MACs) of one run. " + arithmetic_caveat(profile));
   page.add_card(title("Weights"),
-                ranking("First reader", "Size", profile.bytes_by_operator,
-                        statistics.parameters.bytes, format_bytes) += type_ranking(statistics));
+                ranking("Used by", "Size", profile.bytes_by_operator, statistics.parameters.bytes,
+                        format_bytes) += type_ranking(statistics));
   page.add_card(title("Largest tensors"), tensor_listing(statistics.largest_tensors));
   page.add_wide_card(
       title("Modules"), module_listing(profile.modules),

@@ -1,3 +1,4 @@
+#include "onnxkit/report/html.h"
 #include "report/html/cards.h"
 #include "report/html/numbers.h"
 #include "report/html/pages.h"
@@ -29,11 +30,9 @@ void add_model_figures(Page& page, const ModelReport& report, const Profile& pro
   }
 }
 
-}  // namespace
-
-std::string to_page(const ModelReport& report) {
+std::string model_page(const ModelReport& report, std::string_view title) {
   const Profile profile = profile_of(report.model, report.statistics.largest_tensors.size());
-  Page page("info", report.input.path.native());
+  Page page("info", title);
   add_model_figures(page, report, profile);
 
   std::vector<Amount> operators;
@@ -49,4 +48,24 @@ std::string to_page(const ModelReport& report) {
   return page.render();
 }
 
+}  // namespace
+
+std::string to_page(const ModelReport& report) {
+  return model_page(report, report.input.path.native());
+}
+
 }  // namespace onnxkit::report::html
+
+namespace onnxkit {
+
+std::string html_report(const Model& model, std::string_view title) {
+  report::ModelReport summary{{}, model, compute_statistics(model)};
+  try {
+    summary.costs = compute_costs(model);
+  } catch (const Error&) {
+    summary.costs.reset();  // The page calls them unknown.
+  }
+  return report::html::model_page(summary, title.empty() ? model.graph().name() : title);
+}
+
+}  // namespace onnxkit

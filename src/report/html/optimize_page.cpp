@@ -26,12 +26,22 @@ Html rule_listing(std::vector<RuleStatistics> rules) {
   return Listing("<=>", {"Rule", "", "Rewrites"}, rules.size()).add_each(rules, row_of).render();
 }
 
-Html pass_listing(const std::vector<PassStatistics>& passes) {
+Html idle_passes(const std::vector<PassStatistics>& passes) {
+  Html names;
+  for (const PassStatistics& pass : passes) {
+    if (pass.changes == 0) names += (names.empty() ? "Changed nothing: " : ", ") + pass.name;
+  }
+  return names.empty() ? names : markup("<p class='note'>{}.</p>", names);
+}
+
+Html pass_listing(std::vector<PassStatistics> passes) {
+  const Html idle = idle_passes(passes);
+  std::erase_if(passes, [](const PassStatistics& pass) { return pass.changes == 0; });
   const auto row_of = [](const PassStatistics& pass) -> Row {
     return {described(pass.name, builtin_passes()), format_count(pass.runs),
             format_count(pass.changes)};
   };
-  return Listing("<>>", {"Pass", "Runs", "Changes"}).add_each(passes, row_of).render();
+  return Listing("<>>", {"Pass", "Runs", "Changes"}).add_each(passes, row_of).render() += idle;
 }
 
 Html unfolded_listing(const std::vector<UnfoldedNode>& nodes) {
@@ -71,8 +81,9 @@ std::string to_page(const OptimizeReport& report, const Profile& before, const P
                   "rules that applied: " + format_count(result.rewrite.rules.size()));
 
   add_operator_changes(page, before.statistics, after.statistics, "Before", "After");
-  page.add_card("What each rule did", rule_listing(result.rewrite.rules));
   page.add_card("What each pass did", pass_listing(result.passes));
+  page.add_card("What each rule did", rule_listing(result.rewrite.rules));
+  page.end_columns();
   add_bytes_and_arithmetic(page, after, "of the result");
   page.add_wide_card("Constant, but not folded", unfolded_listing(result.rewrite.unfolded));
   if (report.verification) {

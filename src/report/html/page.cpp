@@ -42,11 +42,12 @@ void Page::add_figure(const Html& label, const Html& value, const Html& note) {
 }
 
 void Page::add_change(const Html& label, uint64_t before, uint64_t after,
-                      std::string (*format)(uint64_t)) {
-  add_figure(label, format(after),
-             before == after
-                 ? Html("unchanged")
-                 : markup("was {} <b>{}</b>", format(before), relative_change(before, after)));
+                      std::string (*format)(uint64_t), std::string_view caveat) {
+  Html note = before == after
+                  ? Html("unchanged")
+                  : markup("was {} <b>{}</b>", format(before), relative_change(before, after));
+  if (!caveat.empty()) note += markup("<br>{}", caveat);
+  add_figure(label, format(after), note);
 }
 
 void Page::add_card(const Html& title, const Html& body, const Html& note) {

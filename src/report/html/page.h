@@ -16,19 +16,19 @@ class Page {
 
   void add_verdict(Tone tone, const Html& headline, const Html& detail = {});
   void add_figure(const Html& label, const Html& value, const Html& note = {});
-  /// "12", with "was 16 (−25%)" below it.
+  /// "12", with "was 16 −25.0%" below it.
   void add_change(const Html& label, uint64_t before, uint64_t after,
-                  std::string (*format)(uint64_t));
+                  std::string (*format)(uint64_t), std::string_view caveat = {});
 
   /// Cards flow into columns, and a wide one spans them all. One without a body is left out.
   void add_card(const Html& title, const Html& body, const Html& note = {});
   void add_wide_card(const Html& title, const Html& body, const Html& note = {});
+  /// Later cards go below all of those so far.
+  void end_columns();
 
   std::string render() const;
 
  private:
-  void end_columns();
-
   Html kind_;
   Html subject_;
   Html verdicts_;

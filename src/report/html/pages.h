@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "report/diff_report.h"
 #include "report/html/profile.h"
 #include "report/quantize_report.h"
 #include "report/reports.h"
@@ -13,6 +14,7 @@ namespace onnxkit::report::html {
 
 std::string to_page(const ModelReport& report);
 std::string to_page(const OptimizeReport& report, const Profile& before, const Profile& after);
+std::string to_page(const DiffReport& report, const Profile& a, const Profile& b);
 /// `original` is of the float model.
 std::string to_page(const QuantizeReport& report, const Profile& original);
 

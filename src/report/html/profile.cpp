@@ -1,5 +1,7 @@
 #include "report/html/profile.h"
 
+#include <algorithm>
+#include <array>
 #include <limits>
 
 #include "analysis/cost_counters.h"
@@ -18,6 +20,22 @@ std::vector<Amount> amounts_of(const OperatorSums& sums) {
   std::vector<Amount> amounts;
   for (const auto& [op, sum] : sums) amounts.push_back({to_string(op), sum});
   return amounts;
+}
+
+// That most weights are read by a Transpose says little, so this looks a few steps on.
+const Node& consumer_of(const Node& reader) {
+  constexpr auto kPreparations =
+      std::to_array<std::string_view>({"Cast", "CastLike", "Constant", "DequantizeLinear",
+                                       "Identity", "Reshape", "Transpose", "Unsqueeze"});
+  constexpr size_t kMostSteps = 4;
+  const Node* node = &reader;
+  for (size_t step = 0; step < kMostSteps; ++step) {
+    const Value* result = node->output();
+    if (!result || !result->has_uses() || std::ranges::count(kPreparations, node->op().type()) == 0)
+      break;
+    node = (*result->uses().begin()).node;
+  }
+  return *node;
 }
 
 class Profiler {
@@ -50,7 +68,7 @@ class Profiler {
     for_each_node(root, [&](const Node& node) {
       if (node.graph() == &model_.graph()) totals = &modules_[module_of(node)];
       const uint64_t bytes = claim_bytes(node);
-      accumulate(bytes_[node.op()], bytes);
+      accumulate(bytes_[consumer_of(node).op()], bytes);
       accumulate(totals->bytes, bytes);
       ++totals->nodes;
     });
@@ -82,7 +100,7 @@ class Profiler {
       for (const auto& [op, macs] : counter.take(model_.graph())) {
         const auto count = static_cast<uint64_t>(nominal_cost(macs));
         if (count >= kTooMany) throw LimitError("too much arithmetic to count");
-        result_.has_named_sizes |= !macs.is_number();
+        for (const std::string& name : macs.symbols()) result_.named_sizes.insert(name);
         accumulate(by_operator[op], count);
         accumulate(modules_[module_of(inferred.call.node())].macs, count);
         accumulate(total, count);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,13 +23,13 @@ struct ModuleTotals {
 /// Where a model's bytes and arithmetic are. It holds nothing of the model, which may then change.
 struct Profile {
   ModelStatistics statistics;
-  /// Each initializer counts for the first node that reads it.
+  /// Each initializer counts for the first operator that does more than prepare it.
   std::vector<Amount> bytes_by_operator;
   std::vector<Amount> macs_by_operator;
   /// Nothing if inference failed, or the sum is too large.
   std::optional<uint64_t> macs;
-  /// Whether the counts took each named size to be kNominalSize.
-  bool has_named_sizes = false;
+  /// The counts take each of these to be kNominalSize.
+  std::set<std::string> named_sizes;
   size_t uncounted_nodes = 0;
   /// Of the main graph, in its order, at a depth that gives a readable list.
   std::vector<ModuleTotals> modules;

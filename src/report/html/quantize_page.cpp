@@ -46,8 +46,9 @@ void add_layer_figures(Page& page, const QuantizeResult& result, LayerSpan layer
     widest_proven = std::max(widest_proven, fixed::bits_of(layer->peak));
   }
   const fixed::Scheme& scheme = result.scheme;
-  page.add_figure("Layers proven", format_count(proven) + " of " + format_count(layers.size()),
-                  clamped > 0 ? format_count(clamped) + " with a clamp" : "");
+  page.add_figure("Layers proven", format_count(proven),
+                  "of " + format_count(layers.size()) +
+                      (clamped > 0 ? "; " + format_count(clamped) + " with a clamp" : ""));
   if (widest_proven) {
     page.add_figure("Widest proven layer", strformat("{} bits", *widest_proven),
                     strformat("the limit is {}", scheme.max_bits));

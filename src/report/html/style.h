@@ -22,7 +22,8 @@ footer, .note, .label, dt, dd, th { color: var(--soft) }
 footer, .note, th { font-size: 12px }
 .note { margin: 4px 0 }
 .good { color: var(--good) } .notice { color: var(--notice) } .bad { color: var(--bad) }
-.label { overflow-wrap: normal }
+.word { white-space: nowrap }
+sup { line-height: 0; font-size: 60% }
 section, .verdict, .figures div { background: var(--card); border: 1px solid var(--line);
   border-radius: 8px; padding: 12px clamp(8px, 2vw, 16px) }
 section, .verdict, .figures { margin-bottom: 14px; break-inside: avoid }
@@ -34,18 +35,19 @@ section, .verdict, .figures { margin-bottom: 14px; break-inside: avoid }
 .figures .value { color: var(--text); font-size: 25px; font-weight: 650 }
 .figures b { color: var(--text); white-space: nowrap }
 .columns { columns: 440px 2; column-gap: 14px }
+.columns section { display: inline-block; width: 100%; vertical-align: top }
 .listing { overflow-x: auto }
 .listing + .listing { margin-top: 10px }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: 3px 0 3px 12px; text-align: left; font-size: 13px }
-th { font-weight: 500; overflow-wrap: normal }
+th { font-weight: 500; overflow-wrap: normal; vertical-align: bottom }
 tr > :first-child { padding-left: 0 }
 tr + tr td { border-top: 1px solid var(--line) }
 td.text { min-width: 6.5em }
 .number { text-align: right }
 td.number { white-space: nowrap; width: 1% }
 .chart { width: 28%; min-width: 36px }
-.chart ~ .chart, .chart:has(~ .chart) { width: 20% }
+.chart ~ .chart, .chart:has(~ .chart) { width: 24% }
 .chart i { display: block; height: 9px; border-radius: 2px; background: var(--bar) }
 .chart i.before, .chart i.after { height: 6px; margin: 1px 0 }
 .chart i.before, .key.before { background: var(--pale) }
@@ -58,12 +60,13 @@ td.number { white-space: nowrap; width: 1% }
 svg { display: block; width: 100%; overflow: visible; font-size: 11px }
 svg text { fill: var(--soft) }
 svg line { stroke: var(--line) }
-svg rect { fill: var(--bar) }
+svg rect { fill: var(--bar); fill-opacity: .7 }
 svg rect.unproven { fill: var(--notice); fill-opacity: .1; stroke: var(--notice); stroke-width: .7 }
 svg circle { fill: var(--text); stroke: var(--card); stroke-width: .7 }
 svg line.limit { stroke: var(--bad); stroke-width: 2; stroke-dasharray: 6 4 }
 svg text.limit { fill: var(--bad) }
 svg g:hover { opacity: .6 }
+@media (min-width: 800px) { th { white-space: nowrap } }
 @media (max-width: 520px) { th, td { padding-left: 6px; font-size: 12px } svg circle { r: 1.8px } }
 )";
 

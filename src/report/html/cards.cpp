@@ -90,7 +90,7 @@ std::string arithmetic_caveat(const Profile& profile) {
 }
 
 void add_operator_changes(Page& page, const ModelStatistics& before, const ModelStatistics& after,
-                          const Html& before_name, const Html& after_name) {
+                          const Html& before_name, const Html& after_name, const Html& note) {
   HashMap<OpId, std::pair<uint64_t, uint64_t>> counts;
   for (const auto& [op, count] : before.operators) counts[op].first = count;
   for (const auto& [op, count] : after.operators) counts[op].second = count;
@@ -116,7 +116,8 @@ void add_operator_changes(Page& page, const ModelStatistics& before, const Model
   page.add_card("Operators",
                 markup("<p class='legend'><span><i class='key before'></i>{}</span>"
                        "<span><i class='key'></i>{}</span></p>{}",
-                       before_name, after_name, listing.add_each(changes, row_of).render()));
+                       before_name, after_name, listing.add_each(changes, row_of).render()),
+                note);
 }
 
 void add_bytes_and_arithmetic(Page& page, const Profile& profile, const Html& whose) {

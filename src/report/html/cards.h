@@ -15,7 +15,7 @@ std::string arithmetic_caveat(const Profile& profile);
 
 /// Those that changed most come first.
 void add_operator_changes(Page& page, const ModelStatistics& before, const ModelStatistics& after,
-                          const Html& before_name, const Html& after_name);
+                          const Html& before_name, const Html& after_name, const Html& note = {});
 
 /// `whose` follows each title, where a page is about two models.
 void add_bytes_and_arithmetic(Page& page, const Profile& profile, const Html& whose = {});

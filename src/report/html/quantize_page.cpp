@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "analysis/call_graph.h"
 #include "fixed/export/layer_file.h"
 #include "fixed/proof_gap.h"
 #include "report/html/cards.h"
@@ -13,6 +14,15 @@ namespace {
 
 using fixed::LayerInfo;
 using fixed::QuantizeResult;
+
+// Most layers have a function of their own, whose calls would crowd out the operators.
+ModelStatistics statistics_without_calls(const Model& model) {
+  ModelStatistics statistics = compute_statistics(model);
+  const FunctionIndex functions(model);
+  std::erase_if(statistics.operators,
+                [&](const OperatorCount& each) { return functions.find(each.op).has_value(); });
+  return statistics;
+}
 
 void add_proof_verdict(Page& page, const QuantizeResult& result) {
   const Cell verdict = proof_cell(result, real_layers(result));
@@ -98,7 +108,7 @@ void add_layer_listing(Page& page, const QuantizeResult& result,
 std::string to_page(const QuantizeReport& report, const Profile& original) {
   const QuantizeResult& result = report.result;
   const std::vector<const LayerInfo*> layers = real_layers(result);
-  const ModelStatistics quantized = compute_statistics(*result.model);
+  const ModelStatistics quantized = statistics_without_calls(*result.model);
   Page page("quantize", markup("{} → {}", report.input.path.native(), report.output.path.native()));
   add_proof_verdict(page, result);
   add_layer_figures(page, result, layers);
@@ -109,7 +119,8 @@ std::string to_page(const QuantizeReport& report, const Profile& original) {
   const auto warning_row = [](const std::string& warning) -> Row { return {warning}; };
   page.add_wide_card("Warnings", Listing("<").add_each(result.warnings, warning_row).render());
   add_layer_listing(page, result, layers);
-  add_operator_changes(page, original.statistics, quantized, "Float", "Fixed");
+  add_operator_changes(page, original.statistics, quantized, "Float", "Fixed",
+                       "The body of a function counts once, and its calls are left out.");
   add_bytes_and_arithmetic(page, original, "of the float model");
   return page.render();
 }

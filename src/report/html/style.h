@@ -34,7 +34,7 @@ section, .verdict, .figures { margin-bottom: 14px; break-inside: avoid }
 .figures dd { font-size: 12px }
 .figures .value { color: var(--text); font-size: 25px; font-weight: 650 }
 .figures b { color: var(--text); white-space: nowrap }
-.columns { columns: 440px 2; column-gap: 14px }
+.columns { columns: 440px 2; column-gap: 14px; orphans: 1; widows: 1 }
 .columns section { display: inline-block; width: 100%; vertical-align: top }
 .listing { overflow-x: auto }
 .listing + .listing { margin-top: 10px }

@@ -147,6 +147,7 @@ void bind_surgery(nb::module_& module);
 void bind_edit_model(nb::module_& module);
 void bind_html(nb::module_& module);
 void bind_check(nb::module_& module);
+void bind_diff(nb::module_& module);
 void bind_arrays(nb::module_& module);
 void bind_dlpack(nb::module_& module);
 void bind_session(nb::module_& module);

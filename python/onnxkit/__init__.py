@@ -48,6 +48,7 @@ from onnxkit._devices import (
     ShardingSpec,
     SimpleShardedDim,
 )
+from onnxkit._diff import ModelDiff, NodeDiff, PropertyDiff, WeightDiff, diff
 from onnxkit._edit_model import EditNote, EditResult, edit
 from onnxkit._enums import AttributeType, DataType
 from onnxkit._function import Function
@@ -149,9 +150,11 @@ __all__ = [
     "MapTypeProtocol",
     "Model",
     "ModelConfiguration",
+    "ModelDiff",
     "ModelProtocol",
     "Node",
     "NodeDeviceConfiguration",
+    "NodeDiff",
     "NodeProtocol",
     "OpaqueType",
     "OperatorIdentifier",
@@ -160,6 +163,7 @@ __all__ = [
     "PackedTensor",
     "PassStatistics",
     "Problem",
+    "PropertyDiff",
     "RefAttr",
     "ReferenceAttributeProtocol",
     "RewriteReport",
@@ -187,8 +191,10 @@ __all__ = [
     "UnfoldedNode",
     "Value",
     "ValueProtocol",
+    "WeightDiff",
     "check",
     "convenience",
+    "diff",
     "edit",
     "external_data",
     "extract",

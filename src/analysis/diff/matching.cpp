@@ -19,6 +19,8 @@ enum class Lead : uint8_t {
   kUpstream,
   // The way to the outputs, with the weights along it.
   kDownstream,
+  // The wiring alone, for models in which operators were replaced one for one.
+  kWiring,
 };
 
 struct OwnHashes {
@@ -47,6 +49,9 @@ Pairing match_led_by(Lead lead, const Outline& a, const Outline& b, const OwnHas
   Pairing pairing(a, b);
   if (lead == Lead::kPosition) pair_unique(pairing, hash_downstream(pairing, own.labels));
   if (lead == Lead::kDownstream) pair_unique(pairing, hash_downstream(pairing, own.both));
+  if (lead == Lead::kWiring) {
+    pair_unique(pairing, hash_downstream(pairing, {Hashes(a.size()), Hashes(b.size())}));
+  }
   for (int round = 0; round < kMostRounds && !pairing.is_exhausted(); ++round) {
     const size_t before = pairing.pairs().size();
     pair_twins(pairing, own.both);
@@ -66,8 +71,8 @@ Pairing match(const Outline& a, const Outline& b) {
   const OwnHashes own = own_hashes(a, b);
   Pairing best = match_led_by(Lead::kPosition, a, b, own);
   size_t least = best.cost();
-  for (const Lead lead : {Lead::kUpstream, Lead::kDownstream}) {
-    if (least == 0) break;
+  for (const Lead lead : {Lead::kUpstream, Lead::kDownstream, Lead::kWiring}) {
+    if (least == 0 || (lead == Lead::kWiring && a.size() != b.size())) break;
     Pairing other = match_led_by(lead, a, b, own);
     if (const size_t cost = other.cost(); cost < least) {
       best = std::move(other);

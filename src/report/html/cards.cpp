@@ -22,6 +22,7 @@ struct CountChange {
 
 Html type_ranking(const ModelStatistics& statistics) {
   std::vector<Amount> types;
+  types.reserve(statistics.parameters_by_type.size());
   for (const auto& [dtype, totals] : statistics.parameters_by_type) {
     types.push_back({std::string(to_string(dtype)), totals.bytes});
   }

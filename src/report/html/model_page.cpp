@@ -36,6 +36,7 @@ std::string model_page(const ModelReport& report, std::string_view title) {
   add_model_figures(page, report, profile);
 
   std::vector<Amount> operators;
+  operators.reserve(profile.statistics.operators.size());
   for (const auto& [op, count] : profile.statistics.operators) {
     operators.push_back({to_string(op), count});
   }

@@ -9,6 +9,7 @@
 #include "onnxkit/passes/common.h"
 #include "passes/dim_writer.h"
 #include "passes/edit/parts.h"
+#include "passes/fixed_ports.h"
 #include "passes/graph_tree.h"
 #include "support/nearest_name.h"
 #include "support/strings.h"
@@ -58,9 +59,16 @@ void edit_description(Model& model, const EditOptions& options) {
 
 EditResult edit_unguarded(Model& model, const EditOptions& options) {
   EditResult result;
+  if (!options.add_outputs.empty() && has_fixed_scheme(model)) {
+    result.warnings.emplace_back(
+        "added outputs of a fixed-point model count as plain integers, and are not scaled back");
+  }
   edit_outputs(model, options);
   edit_sizes(model, options, result);
+  FixedPorts ports;
+  if (!options.rename.empty() || !options.drop_outputs.empty()) ports.take_from(model);
   edit_names(model, options);
+  ports.give_to(model);
   edit_description(model, options);
   result.applied = result.unrepaired.empty() || options.force;
   return result;

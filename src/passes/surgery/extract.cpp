@@ -8,6 +8,7 @@
 #include "onnxkit/passes/common.h"
 #include "onnxkit/support/error.h"
 #include "passes/dim_writer.h"
+#include "passes/fixed_ports.h"
 #include "passes/surgery/cut.h"
 #include "passes/surgery/value_names.h"
 #include "support/strings.h"
@@ -130,6 +131,9 @@ Ref<Model> extract(const Model& model, const ExtractOptions& options) {
   Ref<Model> part = shallow_copy(model);
   part->set_graph(surgery::copy_part(model.graph(), cut, types));
   part->training_info.clear();
+  FixedPorts ports;
+  ports.take_from(*part);
+  ports.give_to(*part);
 
   RemoveUnusedFunctionsPass().run(*part);
   for (Ref<Function>& function : part->functions) function = clone(*function);

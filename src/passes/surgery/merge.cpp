@@ -9,6 +9,7 @@
 #include "onnxkit/passes/common.h"
 #include "onnxkit/support/error.h"
 #include "onnxkit/tensor/compare.h"
+#include "passes/fixed_ports.h"
 #include "passes/surgery/merge_graphs.h"
 #include "passes/surgery/value_names.h"
 #include "support/strings.h"
@@ -147,6 +148,10 @@ Ref<Model> merge(const Model& first, const Model& second, const MergeOptions& op
   Ref<Model> result = surgery::working_copy(first, "first", ir_version);
   const Ref<Model> added = surgery::working_copy(second, "second", ir_version);
   Graph& graph = result->graph();
+  require_same_fixed_scheme(first, second);
+  FixedPorts ports;
+  ports.take_from(*result);
+  ports.take_from(*added);
 
   std::vector<surgery::Joint> joints = surgery::find_connections(graph, added->graph(), options);
   const size_t connection_count = joints.size();
@@ -161,6 +166,7 @@ Ref<Model> merge(const Model& first, const Model& second, const MergeOptions& op
   surgery::merge_graphs(graph, added->graph(), joints);
   surgery::merge_notes(graph, added->graph());
   surgery::merge_notes(*result, *added);
+  ports.give_to(*result);
   add_origin(*result, second);
   result->ir_version = ir_version;
   if (ir_version < 4) AddInitializersToInputsPass().run(*result);

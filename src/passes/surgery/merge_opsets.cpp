@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 
 #include "analysis/call_graph.h"
 #include "onnxkit/ir/traversal.h"
@@ -13,63 +12,19 @@ namespace {
 
 // Where a version of one of these has the signature of an earlier one, it only accepts more. That
 // is not so for all operators: OneHot 11 gives negative indices another meaning.
-constexpr auto kOnlyWidened = std::to_array<std::string_view>({"Abs",
-                                                               "Add",
-                                                               "Ceil",
-                                                               "Clip",
-                                                               "Concat",
-                                                               "Constant",
-                                                               "ConstantOfShape",
-                                                               "Cos",
-                                                               "Div",
-                                                               "Elu",
-                                                               "Equal",
-                                                               "Erf",
-                                                               "Exp",
-                                                               "Expand",
-                                                               "Flatten",
-                                                               "Floor",
-                                                               "Gather",
-                                                               "Gemm",
-                                                               "GlobalAveragePool",
-                                                               "Greater",
-                                                               "HardSigmoid",
-                                                               "HardSwish",
-                                                               "Identity",
-                                                               "If",
-                                                               "LeakyRelu",
-                                                               "Less",
-                                                               "Log",
-                                                               "MatMul",
-                                                               "Max",
-                                                               "Min",
-                                                               "Mul",
-                                                               "Neg",
-                                                               "Pow",
-                                                               "Reciprocal",
-                                                               "Relu",
-                                                               "Reshape",
-                                                               "Shape",
-                                                               "Sigmoid",
-                                                               "Sin",
-                                                               "Size",
-                                                               "Slice",
-                                                               "Softplus",
-                                                               "Sqrt",
-                                                               "Squeeze",
-                                                               "Sub",
-                                                               "Sum",
-                                                               "Tanh",
-                                                               "Tile",
-                                                               "Transpose",
-                                                               "Unsqueeze",
-                                                               "Where"});
+constexpr std::string_view kOnlyWidened =
+    " Abs Add Ceil Clip Concat Constant ConstantOfShape Cos Div Elu Equal Erf Exp Expand Flatten"
+    " Floor Gather Gemm GlobalAveragePool Greater HardSigmoid HardSwish Identity If LeakyRelu"
+    " Less Log MatMul Max Min Mul Neg Pow Reciprocal Relu Reshape Shape Sigmoid Sin Size Slice"
+    " Softplus Sqrt Squeeze Sub Sum Tanh Tile Transpose Unsqueeze Where ";
 
 bool only_widens(const Schema& from, const Schema& to) {
   // Conv 11 settled how automatic padding is split.
   const bool is_settled_conv = from.op.is("Conv") && from.since_version >= 11;
-  const auto is_op = [&](std::string_view type) { return from.op.is(type); };
-  if (!is_settled_conv && std::ranges::none_of(kOnlyWidened, is_op)) return false;
+  const bool is_listed =
+      from.op.is(from.op.type()) &&
+      kOnlyWidened.find(strformat(" {} ", from.op.type())) != std::string_view::npos;
+  if (!is_settled_conv && !is_listed) return false;
 
   const auto same_parameter = [](const Parameter& a, const Parameter& b) {
     return a.type == b.type && a.arity == b.arity;

@@ -84,6 +84,11 @@ MIXING = {
     "Gemm": ("1,4", "4,4", "y = Gemm<transA=1>(x, x)"),
     "Add": ("2,1", "2,1", floats("c", "2,1", 1, 2) + "y = Add(x, c)"),
     "Div": ("1,4", "1,4", "n = Size(x) f = Cast<to=1>(n) y = Div(x, f)"),
+    "LayerNormalization": (
+        "2,2",
+        "2,2",
+        floats("w", "2,2", 1, 2, 3, 4) + "y = LayerNormalization(x, w)",
+    ),
     "Slice": ("2,4", "1,4", ints("b", 0) + ints("e", 1) + "y = Slice(x, b, e)"),
 }
 

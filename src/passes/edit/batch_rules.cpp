@@ -22,6 +22,13 @@ bool are_known_and_not_negative(const OpCall& call, size_t input) {
   return numbers && std::ranges::all_of(*numbers, [](int64_t number) { return number >= 0; });
 }
 
+// Whether the input is the same all along an axis, which is counted from the end.
+bool is_broadcast_along(const OpCall& call, size_t input, size_t from_end) {
+  if (!call.has_input(input)) return true;
+  const auto& shape = call.shape(input);
+  return shape && (shape->size() < from_end || (*shape)[shape->size() - from_end] == 1);
+}
+
 // Whether the operator treats each position of the axis by itself. Nothing if that is not known.
 std::optional<bool> leaves_axis_alone(const OpCall& call, size_t axis, size_t rank) {
   const Node& node = call.node();
@@ -33,7 +40,10 @@ std::optional<bool> leaves_axis_alone(const OpCall& call, size_t axis, size_t ra
   if (is_listed_op(node, " Softmax LogSoftmax Hardmax ")) {
     return call.opset() < 13 ? axis < named_axis() : axis != named_axis();
   }
-  if (is_listed_op(node, " LayerNormalization RMSNormalization ")) return axis < named_axis();
+  if (is_listed_op(node, " LayerNormalization RMSNormalization ")) {
+    return axis < named_axis() && is_broadcast_along(call, 1, rank - axis) &&
+           is_broadcast_along(call, 2, rank - axis);
+  }
   if (is_listed_op(node, " LpNormalization Split TopK ArgMax ArgMin ")) return axis != named_axis();
   if (is_listed_op(node, " QuantizeLinear DequantizeLinear ")) {
     return call.shape(1) &&

@@ -11,6 +11,7 @@
 #include "passes/edit/parts.h"
 #include "passes/fixed_ports.h"
 #include "passes/graph_tree.h"
+#include "passes/surgery/value_names.h"
 #include "support/nearest_name.h"
 #include "support/strings.h"
 
@@ -57,7 +58,7 @@ void edit_description(Model& model, const EditOptions& options) {
   }
 }
 
-EditResult edit_unguarded(Model& model, const EditOptions& options) {
+EditResult edit_unguarded(Model& model, const EditOptions& options, bool is_rehearsal) {
   EditResult result;
   if (!options.add_outputs.empty() && has_fixed_scheme(model)) {
     result.warnings.emplace_back(
@@ -65,6 +66,8 @@ EditResult edit_unguarded(Model& model, const EditOptions& options) {
   }
   edit_outputs(model, options);
   edit_sizes(model, options, result);
+  std::optional<surgery::WithoutTensors> spared;
+  if (is_rehearsal) spared.emplace(model.graph());
   FixedPorts ports;
   if (!options.rename.empty() || !options.drop_outputs.empty()) ports.take_from(model);
   edit_names(model, options);
@@ -157,8 +160,8 @@ void edit_names(Model& model, const EditOptions& options) {
 
 // A rehearsal on a copy, which shares the weights, is what lets a refusal change nothing.
 EditResult edit(Model& model, const EditOptions& options) {
-  EditResult rehearsal = edit_unguarded(*clone(model), options);
-  return rehearsal.applied ? edit_unguarded(model, options) : rehearsal;
+  EditResult rehearsal = edit_unguarded(*clone(model), options, true);
+  return rehearsal.applied ? edit_unguarded(model, options, false) : rehearsal;
 }
 
 }  // namespace onnxkit

@@ -7,10 +7,12 @@
 #include "define.h"
 #include "foreign_tensor.h"
 #include "format/encode/encoder.h"
+#include "format/format_names.h"
 #include "format/staged_data.h"
 #include "native_call.h"
 #include "onnxkit/format/text.h"
 #include "onnxkit/support/error.h"
+#include "support/chunks.h"
 #include "support/strings.h"
 
 namespace onnxkit::python {
@@ -39,14 +41,12 @@ LoadOptions deferred(std::optional<fs::path> folder) {
   return options;
 }
 
-nb::object decode(nb::handle kind_name, nb::handle message, nb::handle folder) {
-  const std::string kind = as_text(kind_name);
-  const Buffer buffer = borrow_buffer(message);
-  const Source source = Source::memory(buffer);
-  const LoadOptions options = deferred(as_path(folder));
+Format as_format(nb::handle name) { return format_named(as_text(name)); }
+
+nb::object decode_source(const std::string& kind, const Source& source, const LoadOptions& options,
+                         bool is_long) {
   const auto run = [&](auto* decoder) {
-    return make_unlocked(buffer.bytes.size() >= kSmallestLongMessage,
-                         [&] { return decoder(source, options); });
+    return make_unlocked(is_long, [&] { return decoder(source, options); });
   };
   if (kind == "ModelProto") {
     free_dead_graphs();
@@ -58,10 +58,25 @@ nb::object decode(nb::handle kind_name, nb::handle message, nb::handle folder) {
   if (kind == "AttributeProto") return run(decode_attr);
   if (kind == "TensorProto") return run(decode_tensor);
   if (kind == "SparseTensorProto") return run(decode_sparse_tensor);
-  if (kind == "ValueInfoProto") return to_python(decode_value_info(source));
+  if (kind == "ValueInfoProto") return to_python(decode_value_info(source, options));
   if (kind != "TypeProto") throw nb::value_error("no such kind of message");
-  const TypeAndShape type = decode_type(source);
+  const TypeAndShape type = decode_type(source, options);
   return nb::make_tuple(to_python(type.type), to_python(type.shape));
+}
+
+nb::object decode(nb::handle kind, nb::handle message, nb::handle folder, nb::handle format) {
+  const Buffer buffer = borrow_buffer(message);
+  LoadOptions options = deferred(as_path(folder));
+  options.format = as_format(format);
+  return decode_source(as_text(kind), Source::memory(buffer), options,
+                       buffer.bytes.size() >= kSmallestLongMessage);
+}
+
+nb::object decode_file(nb::handle kind, nb::handle path, nb::handle format, nb::handle copy_up_to) {
+  LoadOptions options = deferred(std::nullopt);
+  options.format = as_format(format);
+  options.copy_up_to = as_count(copy_up_to);
+  return decode_source(as_text(kind), Source::file(as_path(path)), options, true);
 }
 
 class MemorySink final : public Sink {
@@ -112,16 +127,43 @@ Message message_for(const Object& object) {
   throw nb::type_error("that is not a message of its own");
 }
 
-nb::object encode_object(nb::handle wrapper) {
+template <typename Write>
+nb::object with_message(nb::handle wrapper, const Write& write) {
   Object* native = unwrap(wrapper.ptr());
   const Ref<Object> subject = native ? Ref<Object>(native) : Ref<Object>(as_tensor(wrapper));
   const EditLock lock(*subject);
   if (native) refresh_adapters(*subject);
-  return encode_message(message_for(*subject));
+  return write(message_for(*subject));
 }
 
-std::optional<Format> as_format(nb::handle is_text) {
-  return as_flag(is_text) ? Format::kText : Format::kBinary;
+nb::object encode_object(nb::handle wrapper) { return with_message(wrapper, encode_message); }
+
+// Gives the bytes to a Python function, piece by piece.
+class CallbackSink final : public Sink {
+ public:
+  explicit CallbackSink(nb::handle write) : write_(write) {}
+
+  void write(Bytes bytes) override {
+    for (size_t offset = 0; offset < bytes.size(); offset += kChunkBytes) {
+      const std::string_view piece = to_chars(bytes).substr(offset, kChunkBytes);
+      write_(nb::bytes(piece.data(), piece.size()));
+    }
+  }
+
+ private:
+  nb::handle write_;
+};
+
+// To a path, or to a function that takes bytes. Returns the warnings.
+nb::object write_object(nb::handle wrapper, nb::handle target, nb::handle format_name) {
+  const Format format = as_format(format_name);
+  std::optional<fs::path> path;
+  if (!PyCallable_Check(target.ptr())) path = as_path(target);
+  return with_message(wrapper, [&](Message message) -> nb::object {
+    const NativeCall call;
+    CallbackSink sink(target);
+    return to_tuple(path ? encode_to_file(message, *path, format) : encode(message, sink, format));
+  });
 }
 
 // From an onnxkit._data_options.DataOptions.
@@ -145,15 +187,15 @@ SaveOptions as_save_options(nb::handle given) {
   return options;
 }
 
-nb::object save_model(nb::handle wrapper, nb::handle target, nb::handle is_text, nb::handle given) {
+nb::object save_model(nb::handle wrapper, nb::handle target, nb::handle format, nb::handle given) {
   const fs::path path = as_path(target);
   SaveOptions options = as_save_options(given);
-  options.format = as_format(is_text);
+  options.format = as_format(format);
   auto& model = read<Model>(wrapper);
   const EditLock lock(model);
   refresh_adapters(model);
   // Text is written while types and shapes are being read, and the lock does not cover those.
-  const NativeCall call(options.format == Format::kBinary);
+  const NativeCall call(options.format != Format::kText);
   const SaveResult result = save(model, path, options);
   return nb::make_tuple(to_python(result.data_path.native()), result.too_large_for_one_file,
                         to_tuple(result.warnings));
@@ -197,7 +239,12 @@ nb::object write_data(nb::handle items, nb::handle folder_name, nb::handle given
 }  // namespace
 
 void bind_io(nb::module_& module) {
-  module.def("decode", decode);
+  module.def("decode", decode, nb::arg("kind"), nb::arg("message"), nb::arg("folder"),
+             nb::arg("format") = "protobuf");
+  module.def("decode_file", decode_file);
+  module.def("format_of",
+             [](nb::handle path) { return to_python(format_name(format_of(as_path(path)))); });
+  module.def("write_message", write_object);
   module.def("encode", encode_object);
   module.def("encode_type", [](nb::handle type) {
     const TypeAndShape message{&read<Type>(type), nullptr};
@@ -215,11 +262,11 @@ void bind_io(nb::module_& module) {
     refresh_adapters(model);
     return to_python(to_text(model));
   });
-  module.def("load", [](nb::handle source, nb::handle is_text, nb::handle trusted_dirs,
+  module.def("load", [](nb::handle source, nb::handle format, nb::handle trusted_dirs,
                         nb::handle allow_hard_links, nb::handle copy_up_to) {
     const fs::path path = as_path(source);
     LoadOptions options = deferred(std::nullopt);
-    options.format = as_format(is_text);
+    options.format = as_format(format);
     options.allow_hard_links = as_flag(allow_hard_links);
     options.copy_up_to = as_count(copy_up_to);
     for (const nb::handle each : as_tuple(trusted_dirs)) {

@@ -55,6 +55,7 @@ from onnxkit._function import Function
 from onnxkit._graph import Graph, GraphView
 from onnxkit._inference import InferenceResult, ShapeConflict, ShapeGap, SizeCondition, infer_shapes
 from onnxkit._io import load, save
+from onnxkit._messages import load_message, load_tensor, save_message, save_tensor
 from onnxkit._model import Model
 from onnxkit._native_tensors import ExternalTensor, SparseTensor, StringTensor, TensorProtoTensor
 from onnxkit._node import Node
@@ -205,13 +206,17 @@ __all__ = [
     "infer_shapes",
     "install_as_onnx_ir",
     "load",
+    "load_message",
+    "load_tensor",
     "merge",
     "node",
     "optimize",
     "passes",
     "runtime",
     "save",
+    "save_message",
     "save_safetensors",
+    "save_tensor",
     "schemas",
     "serde",
     "set_value_magic_handler",

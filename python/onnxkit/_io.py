@@ -11,25 +11,10 @@ from typing import IO
 from onnxkit import _data_options, _native
 from onnxkit._data_options import ALIGN_THRESHOLD, MAX_IN_FLIGHT_BYTES, Callback, DataOptions
 from onnxkit._from_proto import completed
+from onnxkit._messages import COPY_UP_TO, chosen_format, save_message
 from onnxkit._model import Model
 from onnxkit._native_tensors import PathLike, open_tensors_in
 from onnxkit._to_proto import log_warnings
-
-_FORMATS = {
-    **dict.fromkeys((".onnxtxt", ".onnxtext"), "onnxtxt"),
-    **dict.fromkeys((".json", ".onnxjson"), "json"),
-    **dict.fromkeys((".textproto", ".txtpb", ".prototxt", ".pbtxt"), "textproto"),
-}
-
-
-def _is_text(path: PathLike, name: str | None) -> bool:
-    name = name or _FORMATS.get(Path(path).suffix.lower(), "protobuf")
-    if name not in ("protobuf", "onnxtxt"):
-        raise ValueError(
-            f"{os.fspath(path)!r}: the format {name!r} is not supported; "
-            "use 'protobuf' (.onnx) or 'onnxtxt' (.onnxtxt)"
-        )
-    return name == "onnxtxt"
 
 
 def load(
@@ -38,7 +23,7 @@ def load(
     *,
     trusted_dirs: Iterable[PathLike] = (),
     allow_hard_links: bool = False,
-    copy_up_to: int = 256 << 20,
+    copy_up_to: int = COPY_UP_TO,
 ) -> Model:
     """Open a model. External weights, and those of a large file, stay there until they are read.
 
@@ -47,7 +32,7 @@ def load(
 
     Args:
         path: The model's file.
-        format: "protobuf" or "onnxtxt". By default it follows from the extension.
+        format: "protobuf", "onnxtxt", "json" or "textproto". By default, that of the extension.
         trusted_dirs: Folders, other than the model's own, that its data files may be in.
         allow_hard_links: Whether to read a data file that has other hard links.
         copy_up_to: A file of up to this many bytes has its weights copied into memory, and can
@@ -55,14 +40,13 @@ def load(
     """
     folders = [trusted_dirs] if isinstance(trusted_dirs, str | os.PathLike) else trusted_dirs
     return completed(
-        _native.load(path, _is_text(path, format), folders, allow_hard_links, copy_up_to)
+        _native.load(path, chosen_format(path, format), folders, allow_hard_links, copy_up_to)
     )
 
 
 def _write_to_open_file(model: Model, file: IO[bytes], format: str | None) -> None:
-    name = getattr(file, "name", "")
-    if _is_text(name if isinstance(name, str) else "", format):
-        file.write(_native.model_to_text(model).encode(errors="surrogateescape"))
+    if chosen_format(file, format) != "protobuf":
+        save_message(model, file, format)
         return
     content, problems = _native.encode(model)
     log_warnings(problems)
@@ -92,7 +76,7 @@ def save(
         model: What to save.
         path: The file, which may be the one that the model was loaded from. An open binary file
             gets the model as it is, which cannot be atomic.
-        format: "protobuf" or "onnxtxt". By default it follows from the extension.
+        format: "protobuf", "onnxtxt", "json" or "textproto". By default, that of the extension.
         external_data: The data file, relative to the model's folder. Without one, each tensor stays
             where it is. If the saved model could not find its data that way, or would pass 2 GiB,
             the data goes to `path` with ".data" added, and there is a warning.
@@ -113,7 +97,7 @@ def save(
             raise ValueError("external data needs a path to save to, not an open file")
         _write_to_open_file(model, path, format)
         return
-    is_text = _is_text(path, format)
+    chosen = chosen_format(path, format)
     if external_data is not None:
         options = _data_options.data_options(
             external_data,
@@ -131,7 +115,7 @@ def save(
     options = options._replace(size_threshold=max(int(size_threshold_bytes), 0))
 
     open_tensors_in(Path(path).parent)
-    data_path, is_too_large, problems = _native.save(model, path, is_text, options)
+    data_path, is_too_large, problems = _native.save(model, path, chosen, options)
     log_warnings(problems)
     if data_path and external_data is None:
         cause = (

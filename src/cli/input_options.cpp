@@ -28,7 +28,7 @@ runtime::InputFile parse_input_file(const std::string& text, const Model& model)
 void InputArguments::declare(Arguments& arguments, bool with_sizes) {
   arguments.section("INPUTS");
   arguments.repeated("--inputs", "[NAME=]FILE",
-                     "In .npz, .npy, .pb or .safetensors; others are made up",
+                     "In .npz, .npy, .pb, .json and more; others are made up",
                      [this](const std::string& text) {
                        require(text, "a file");
                        files_.push_back(text);

@@ -5,6 +5,7 @@
 #include "cli/process.h"
 #include "cli/progress_bar.h"
 #include "cli/standard_streams.h"
+#include "format/format_names.h"
 #include "onnxkit/format/io.h"
 #include "support/strings.h"
 
@@ -15,13 +16,7 @@ void declare_format(Arguments& arguments, const std::string& name, std::optional
   arguments.option(
       name, "FORMAT", "protobuf, onnxtxt, json or textproto (default: by extension)",
       [&format](const std::string& text) {
-        format.reset();
-        if (text == "protobuf") format = Format::kBinary;
-        if (text == "onnxtxt") format = Format::kText;
-        if (text == "json") format = Format::kJson;
-        if (text == "textproto") format = Format::kTextProto;
-        if (format) return;
-        throw UsageError(quote(text) + " is not one of protobuf, onnxtxt, json and textproto");
+try { format = format_named(text); } catch (const ArgumentError& error) { throw UsageError(error.what()); }
       });
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "format/syntax_error.h"
+
 namespace onnxkit {
 namespace {
 
@@ -37,6 +39,17 @@ bool is_text(std::string_view head) {
 
 }  // namespace
 
+bool is_wide_text(std::string_view content) noexcept {
+  if (content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF")) return true;
+  constexpr size_t kSample = 8;
+  if (content.size() < kSample) return false;
+  const size_t zero = content[0] == '\0' ? 0 : 1;
+  for (size_t i = 0; i < kSample; i += 2) {
+    if (content[i + zero] != '\0' || !is_text(content.substr(i + 1 - zero, 1))) return false;
+  }
+  return true;
+}
+
 std::optional<std::string_view> identify_foreign_file(std::string_view content) {
   const std::string_view head = content.substr(0, 512);
   if (head.empty() || head.starts_with('\x08')) return std::nullopt;  // How models start.
@@ -45,7 +58,14 @@ std::optional<std::string_view> identify_foreign_file(std::string_view content) 
       return signature.description;
     }
   }
+  if (is_wide_text(head)) return "text in UTF-16 or UTF-32; the text formats are read as UTF-8";
   if (!is_text(head)) return std::nullopt;
+  if (without_byte_order_mark(head).starts_with('{')) {
+    return "text; if it is a model in JSON, give it the extension .json";
+  }
+  if (head.starts_with("ir_version") || head.find("graph {") != std::string_view::npos) {
+    return "text; if it is a model in textproto, give it the extension .textproto";
+  }
   if (head.find("ir_version") != std::string_view::npos ||
       head.find("=>") != std::string_view::npos) {
     return "text; if it is in the ONNX text syntax, give it the extension .onnxtxt";

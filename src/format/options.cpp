@@ -3,26 +3,56 @@
 #include <algorithm>
 #include <array>
 
+#include "format/format_names.h"
 #include "onnxkit/support/error.h"
 #include "support/strings.h"
 
 namespace onnxkit {
+namespace {
+
+struct FormatSpelling {
+  std::string_view text;
+  Format format;
+};
+
+constexpr auto kFormatNames = std::to_array<FormatSpelling>({
+    {"protobuf", Format::kBinary},
+    {"onnxtxt", Format::kText},
+    {"json", Format::kJson},
+    {"textproto", Format::kTextProto},
+});
+
+constexpr auto kFormatExtensions = std::to_array<FormatSpelling>({
+    {".onnxtxt", Format::kText},
+    {".onnxtext", Format::kText},
+    {".json", Format::kJson},
+    {".onnxjson", Format::kJson},
+    {".txtpb", Format::kTextProto},
+    {".textproto", Format::kTextProto},
+    {".prototxt", Format::kTextProto},
+    {".pbtxt", Format::kTextProto},
+});
+
+}  // namespace
 
 Format format_of(const std::filesystem::path& path) {
   std::string extension = path.extension();
   for (char& c : extension) {
     if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
   }
-  if (extension == ".onnxtxt" || extension == ".onnxtext") return Format::kText;
+  const auto* found = std::ranges::find(kFormatExtensions, extension, &FormatSpelling::text);
+  return found == kFormatExtensions.end() ? Format::kBinary : found->format;
+}
 
-  // Other tools would take a binary model under one of these names for text, and fail to read it.
-  constexpr auto kUnsupported = std::to_array<std::string_view>(
-      {".json", ".onnxjson", ".textproto", ".txtpb", ".prototxt", ".pbtxt"});
-  if (std::find(kUnsupported.begin(), kUnsupported.end(), extension) != kUnsupported.end()) {
-    throw FormatError(strformat("{}: the {} format is not supported; use .onnx or .onnxtxt",
-                                quote(path.native()), extension));
-  }
-  return Format::kBinary;
+Format format_named(std::string_view name) {
+  const auto* found = std::ranges::find(kFormatNames, name, &FormatSpelling::text);
+  if (found != kFormatNames.end()) return found->format;
+  throw ArgumentError(strformat(
+      "the format {} is not supported; use protobuf, onnxtxt, json or textproto", quote(name)));
+}
+
+std::string_view format_name(Format format) noexcept {
+  return std::ranges::find(kFormatNames, format, &FormatSpelling::format)->text;
 }
 
 }  // namespace onnxkit

@@ -2,6 +2,8 @@
 
 #include "format/decode/decode.h"
 #include "format/foreign_files.h"
+#include "format/proto/proto_text.h"
+#include "format/syntax_error.h"
 #include "format/text/text_format.h"
 #include "onnxkit/format/binary.h"
 #include "onnxkit/format/io.h"
@@ -10,14 +12,36 @@
 namespace onnxkit {
 namespace {
 
-using decoding::read_model;
+constexpr std::string_view kModelType = "ModelProto";
 
-// Runs `read` over the source, and puts the file and the likely cause into any error.
+Format format_to_read(const DecodeContext& context, const LoadOptions& options) {
+  if (options.format) return *options.format;
+  return context.file() ? format_of(context.file()->path()) : Format::kBinary;
+}
+
+// Every text format is read by way of the wire format.
+void translate(DecodeContext& context, Format format, std::string_view type) {
+  if (format == Format::kBinary) return;
+  const std::string_view text = context.bytes();
+  if (type == kModelType && without_byte_order_mark(text).empty()) throw FormatError("it is empty");
+  const TextProgress passed = [&](size_t size) { context.passed(size); };
+  if (format == Format::kText) {
+    context.substitute(text_to_wire(text, type));
+  } else if (format == Format::kJson) {
+    context.substitute(json_to_wire(text, type, passed));
+  } else {
+    context.substitute(textproto_to_wire(text, type, passed));
+  }
+}
+
+// Runs `read` over a message of that type, and puts the file and the likely cause into any error.
 template <typename Read>
-auto decode(const Source& source, const LoadOptions& options, const Read& read) {
+auto decode(const Source& source, const LoadOptions& options, std::string_view type,
+            const Read& read) {
   DecodeContext context(source, options);
   try {
     try {
+      translate(context, format_to_read(context, options), type);
       auto result = read(context.bytes(), context);
       context.check_unchanged();
       return result;
@@ -34,7 +58,7 @@ auto decode(const Source& source, const LoadOptions& options, const Read& read) 
 
 Ref<Model> read_binary_model(std::string_view bytes, DecodeContext& context) {
   try {
-    return read_model(bytes, context);
+    return decoding::read_model(bytes, context);
   } catch (const Error&) {
     const auto identity = identify_foreign_file(bytes);
     if (!identity) throw;
@@ -42,82 +66,82 @@ Ref<Model> read_binary_model(std::string_view bytes, DecodeContext& context) {
   }
 }
 
-Ref<Model> read_text_model(std::string_view text, DecodeContext& context) {
-  if (text.empty()) throw FormatError("it is empty");
-  context.substitute(model_text_to_wire(text));
-  return read_model(context.bytes(), context);
-}
-
 }  // namespace
 
 Ref<Model> load(const std::filesystem::path& path, const LoadOptions& options) {
-  const Format format = options.format ? *options.format : format_of(path);
-  return decode(Source::file(path), options,
-                format == Format::kText ? read_text_model : read_binary_model);
+  return decode_model(Source::file(path), options);
 }
 
 Ref<Model> decode_model(const Source& source, const LoadOptions& options) {
-  return decode(source, options, read_binary_model);
+  return decode(source, options, kModelType, [&](std::string_view bytes, DecodeContext& context) {
+    const bool was_binary = format_to_read(context, options) == Format::kBinary;
+    return was_binary ? read_binary_model(bytes, context) : decoding::read_model(bytes, context);
+  });
 }
 
 Ref<Function> decode_function(const Source& source, const LoadOptions& options) {
-  return decode(source, options, decoding::read_function);
+  return decode(source, options, "FunctionProto", decoding::read_function);
 }
 
 Ref<Graph> decode_graph(const Source& source, const LoadOptions& options) {
-  return decode(source, options, [](std::string_view bytes, DecodeContext& context) {
+  return decode(source, options, "GraphProto", [](std::string_view bytes, DecodeContext& context) {
     return decoding::read_graph(bytes, context, nullptr);
   });
 }
 
 Ref<Node> decode_node(const Source& source, const LoadOptions& options) {
-  return decode(source, options, decoding::read_lone_node);
+  return decode(source, options, "NodeProto", decoding::read_lone_node);
 }
 
 Ref<Attr> decode_attr(const Source& source, const LoadOptions& options) {
-  return decode(source, options, [](std::string_view bytes, DecodeContext& context) {
-    return decoding::read_attr(bytes, context, nullptr);
-  });
+  return decode(source, options, "AttributeProto",
+                [](std::string_view bytes, DecodeContext& context) {
+                  return decoding::read_attr(bytes, context, nullptr);
+                });
 }
 
 Ref<Tensor> decode_tensor(const Source& source, const LoadOptions& options) {
-  return decode(source, options, decoding::read_tensor);
+  return decode(source, options, "TensorProto", decoding::read_tensor);
 }
 
 Ref<Tensor> decode_sparse_tensor(const Source& source, const LoadOptions& options) {
-  return decode(source, options, decoding::read_sparse_tensor);
+  return decode(source, options, "SparseTensorProto", decoding::read_sparse_tensor);
 }
 
-Ref<Value> decode_value_info(const Source& source) {
-  return decode(source, {}, [](std::string_view bytes, DecodeContext& /*context*/) {
-    Ref<Value> value = Value::create(decoding::value_info_name(bytes));
-    decoding::read_value_info(bytes, *value);
-    return value;
-  });
+Ref<Value> decode_value_info(const Source& source, const LoadOptions& options) {
+  return decode(source, options, "ValueInfoProto",
+                [](std::string_view bytes, DecodeContext& /*context*/) {
+                  Ref<Value> value = Value::create(decoding::value_info_name(bytes));
+                  decoding::read_value_info(bytes, *value);
+                  return value;
+                });
 }
 
-TypeAndShape decode_type(const Source& source) {
-  return decode(source, {}, [](std::string_view bytes, DecodeContext& /*context*/) {
-    return decoding::read_type(bytes);
-  });
+TypeAndShape decode_type(const Source& source, const LoadOptions& options) {
+  return decode(source, options, "TypeProto",
+                [](std::string_view bytes, DecodeContext& /*context*/) {
+                  return decoding::read_type(bytes);
+                });
 }
 
 SequenceData decode_sequence(const Source& source, const LoadOptions& options) {
-  return decode(source, options, [](std::string_view bytes, DecodeContext& context) {
-    return decoding::read_sequence(bytes, context);
-  });
+  return decode(source, options, "SequenceProto",
+                [](std::string_view bytes, DecodeContext& context) {
+                  return decoding::read_sequence(bytes, context);
+                });
 }
 
 MapData decode_map(const Source& source, const LoadOptions& options) {
-  return decode(source, options, [](std::string_view bytes, DecodeContext& context) {
+  return decode(source, options, "MapProto", [](std::string_view bytes, DecodeContext& context) {
     return decoding::read_map(bytes, context);
   });
 }
 
 OptionalData decode_optional(const Source& source, const LoadOptions& options) {
-  return decode(source, options, [](std::string_view bytes, DecodeContext& context) {
-    return decoding::read_optional(bytes, context);
-  });
+  return decode(source, options, "OptionalProto",
+                [](std::string_view bytes, DecodeContext& context) {
+                  return decoding::read_optional(bytes, context);
+                });
 }
 
 }  // namespace onnxkit

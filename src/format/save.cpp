@@ -5,6 +5,7 @@
 #include "format/data_layout.h"
 #include "format/encode/encoder.h"
 #include "format/errors.h"
+#include "format/proto/proto_text.h"
 #include "format/save_progress.h"
 #include "format/save_to_sink.h"
 #include "format/staged_data.h"
@@ -81,7 +82,7 @@ class Saver {
     protect_source();
     stage_index(model_file);
     if (layout_->tensor_count() == 0) {
-      progress_.set_total(encoded_.size());
+      if (format_ == Format::kBinary) progress_.set_total(encoded_.size());
       result_.model_bytes = write_model(model_file);
       progress_.report();
       model_file.commit();
@@ -157,8 +158,9 @@ class Saver {
 
   void cite_data_file(const std::string& name) {
     layout_->set_location(name);
-    if (format_ != Format::kBinary) return;
+    if (format_ == Format::kText) return;
     encoded_ = {};
+    if (format_ != Format::kBinary) encoded_.detach_payloads();
     result_.warnings.clear();
     Encoder encoder(encoded_, *layout_);
     if (options_.skip_missing_initializers) encoder.skip_missing_initializers(result_.warnings);
@@ -200,7 +202,7 @@ class Saver {
   }
 
   uint64_t write_model(StagedFile& file) {
-    file.reserve(encoded_.size());
+    if (format_ == Format::kBinary) file.reserve(encoded_.size());
     return write_model(file.sink());
   }
 
@@ -209,6 +211,9 @@ class Saver {
     progress_.set_target(sink);
     if (format_ == Format::kText) {
       result_.warnings = print_model(model_, *layout_, progress_);
+    } else if (format_ != Format::kBinary) {
+      std::ranges::move(print_wire(encoded_, "ModelProto", format_, progress_),
+                        std::back_inserter(result_.warnings));
     } else {
       encoded_.write_to(progress_, [&](const WireWriter::Payload& payload) {
         progress_.begin_tensor(*payload.tensor, payload.storage->size());
@@ -298,7 +303,7 @@ class Saver {
   std::string data_name_;
   std::vector<fs::path> data_paths_;
   std::optional<DataLayout> layout_;
-  WireWriter encoded_;  // Empty for text, which is printed as it is written.
+  WireWriter encoded_;  // Empty for the text syntax, which is printed as it is written.
   std::string index_text_;
   std::optional<StagedFile> index_;
   ProgressSink progress_;

@@ -22,14 +22,15 @@ void WireWriter::fixed32(uint32_t field, uint32_t bits) {
 void WireWriter::payload(uint32_t field, std::shared_ptr<const Storage> storage,
                          const Tensor* tensor) {
   tag(field, WireType::kBytes);
-  varint(storage->size());
+  varint(is_detached_ ? 0 : storage->size());
   // Saturates, so that absurd sizes cannot wrap round and pass for a small message.
   payload_bytes_ = std::min(payload_bytes_ + storage->size(), uint64_t{1} << 62U);
   payloads_.push_back({structure_.size(), std::move(storage), tensor});
 }
 
 void WireWriter::close(const Mark& mark) {
-  const uint64_t length = structure_.size() - mark.position + payload_bytes_ - mark.payload_bytes;
+  const uint64_t payload_bytes = is_detached_ ? 0 : payload_bytes_ - mark.payload_bytes;
+  const uint64_t length = structure_.size() - mark.position + payload_bytes;
   if (length < 0x80) {
     structure_[mark.position - 1] = static_cast<char>(length);
     return;

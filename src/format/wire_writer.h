@@ -61,10 +61,16 @@ class WireWriter {
     close(mark);
   }
 
+  /// Makes each later payload an empty field, so that the structure is a message in its own right,
+  /// for a reader that fetches the payloads by their positions. It can then not be written.
+  void detach_payloads() noexcept { is_detached_ = true; }
+  const std::vector<Payload>& payloads() const noexcept { return payloads_; }
+
   uint64_t size() const noexcept { return structure_.size() + payload_bytes_; }
 
   /// The message, if it has no payloads.
   std::string& structure() noexcept { return structure_; }
+  const std::string& structure() const noexcept { return structure_; }
 
   /// `before_payload`, if set, is told of each one just before its bytes are written.
   void write_to(Sink& sink, const std::function<void(const Payload&)>& before_payload = {}) const;
@@ -91,6 +97,7 @@ class WireWriter {
   std::string structure_;
   std::vector<Payload> payloads_;
   uint64_t payload_bytes_ = 0;
+  bool is_detached_ = false;
 };
 
 }  // namespace onnxkit

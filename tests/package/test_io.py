@@ -46,9 +46,8 @@ def test_formats_and_bad_files(tmp_path):
     model = ir.from_proto(sum_model(weights()))
     ir.save(model, tmp_path / "m.json", format="onnxtxt")
     assert len(ir.load(tmp_path / "m.json", "onnxtxt").graph) == 1
-    for call in (lambda: ir.load(tmp_path / "m.json"), lambda: ir.save(model, "m", "textproto")):
-        with pytest.raises(ValueError, match="not supported"):
-            call()
+    with pytest.raises(ValueError, match="not supported"):
+        ir.save(model, tmp_path / "m", "yaml")
     with pytest.raises(FileNotFoundError):
         ir.load(tmp_path / "missing.onnx")
     with pytest.raises(ir.serde.SerdeError, match="text"):

@@ -175,7 +175,7 @@ def test_full_disk(onnxkit, unshare, tmp_path, verb, mode):
 @pytest.mark.parametrize("verb", WRITERS)
 @pytest.mark.parametrize(
     ("target", "cause"),
-    [("absent/out.onnx", "No such file"), ("folder", "directory"), ("out.json", "not supported")],
+    [("absent/out.onnx", "No such file"), ("folder", "directory")],
 )
 def test_bad_output(onnxkit, tmp_path, verb, target, cause):
     (tmp_path / "folder").mkdir()

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "onnxkit/format/options.h"
 #include "onnxkit/ir/data.h"
@@ -11,8 +12,8 @@
 #include "onnxkit/support/sink.h"
 #include "onnxkit/support/span.h"
 
-// Single messages in the protobuf wire format. A message that is decoded and encoded again is equal
-// to the original, unknown fields and explicit defaults included.
+// Single messages. In the protobuf wire format, one that is decoded and encoded again is equal to
+// the original, unknown fields and explicit defaults included.
 
 namespace onnxkit {
 
@@ -32,6 +33,8 @@ class Source {
   std::optional<std::filesystem::path> path_;
 };
 
+/// The format is that of the options, or else that of a file's extension, or else binary.
+///
 /// These throw FormatError, IoError or LimitError. Where a message reads a name that it does not
 /// define, the result has a value of that name that nothing defines.
 Ref<Model> decode_model(const Source& source, const LoadOptions& options = {});
@@ -41,8 +44,8 @@ Ref<Node> decode_node(const Source& source, const LoadOptions& options = {});
 Ref<Attr> decode_attr(const Source& source, const LoadOptions& options = {});
 Ref<Tensor> decode_tensor(const Source& source, const LoadOptions& options = {});
 Ref<Tensor> decode_sparse_tensor(const Source& source, const LoadOptions& options = {});
-Ref<Value> decode_value_info(const Source& source);
-TypeAndShape decode_type(const Source& source);
+Ref<Value> decode_value_info(const Source& source, const LoadOptions& options = {});
+TypeAndShape decode_type(const Source& source, const LoadOptions& options = {});
 SequenceData decode_sequence(const Source& source, const LoadOptions& options = {});
 MapData decode_map(const Source& source, const LoadOptions& options = {});
 OptionalData decode_optional(const Source& source, const LoadOptions& options = {});
@@ -64,7 +67,7 @@ class Message {
   Message(const OptionalData& optional) noexcept : subject_(&optional) {}
 
  private:
-  friend class Encoder;
+  friend struct MessageAccess;
 
   std::variant<const Model*, const Function*, const Graph*, const Node*, const Attr*, const Tensor*,
                const Value*, const TypeAndShape*, const SequenceData*, const MapData*,
@@ -75,8 +78,10 @@ class Message {
 /// These leave external tensors as references to where they are now; save() is what moves them.
 /// They throw FormatError for what ONNX cannot express, and LimitError past 2 GiB.
 std::string encode(Message message);
-void encode(Message message, Sink& sink);
-/// Replaces the file atomically.
-void encode_to_file(Message message, const std::filesystem::path& path);
+/// Returns a warning for each kind of thing that the format has no way to hold.
+std::vector<std::string> encode(Message message, Sink& sink, Format format = Format::kBinary);
+/// The same, and replaces the file atomically. By default the format is that of the extension.
+std::vector<std::string> encode_to_file(Message message, const std::filesystem::path& path,
+                                        std::optional<Format> format = std::nullopt);
 
 }  // namespace onnxkit

@@ -19,14 +19,6 @@ void report_encoding(Reporter& reporter, const Site& site, std::string_view what
 
 }  // namespace
 
-bool is_utf8(std::string_view text) noexcept {
-  unsigned char all_bits = 0;
-  for (const char byte : text) all_bits |= static_cast<unsigned char>(byte);
-  if (all_bits < 0x80) return true;
-  while (const size_t length = utf8_length(text)) text.remove_prefix(length);
-  return text.empty();
-}
-
 bool has_utf8_notes(const Annotated& object) noexcept {
   if (object.doc_string() && !is_utf8(*object.doc_string())) return false;
   return std::ranges::all_of(object.metadata_props(), [](const Metadata::Entry& entry) {

@@ -3,13 +3,12 @@
 #include <string_view>
 
 #include "analysis/check/reporter.h"
+#include "support/utf8.h"
 
 // ONNX requires every name, doc string and metadata entry to be UTF-8. String data may be any
 // bytes.
 
 namespace onnxkit::checking {
-
-bool is_utf8(std::string_view text) noexcept;
 
 /// Of the doc string and the metadata.
 bool has_utf8_notes(const Annotated& object) noexcept;

@@ -19,9 +19,9 @@ bool holds_several(const std::filesystem::path& path) {
 
 void require_array_extension(const std::filesystem::path& path) {
   const std::filesystem::path extension = path.extension();
-  if (holds_several(path) || extension == ".npy" || extension == ".pb") return;
+  if (holds_several(path) || extension == ".npy" || is_message_file(path)) return;
   throw FormatError(quote(path.native()) +
-                    " does not end in .npz, .npy or .pb, nor in .safetensors");
+                    " does not end in .npz, .npy or .pb, nor in .safetensors, .json or .textproto");
 }
 
 void write_npy(const Datum& datum, Sink& sink) {
@@ -57,7 +57,7 @@ class CheckpointSink final : public Sink {
 
 std::vector<NamedDatum> load_arrays(const std::filesystem::path& path) {
   require_array_extension(path);
-  if (path.extension() == ".pb") return {load_message(path, nullptr)};
+  if (is_message_file(path)) return {load_message(path, nullptr)};
   const InputFile file(path);
   try {
     if (path.extension() == ".npz") return arrays::read_npz(file);
@@ -90,7 +90,7 @@ void save_arrays(const std::vector<NamedDatum>& arrays, const std::filesystem::p
     } else if (path.extension() == ".npy") {
       write_npy(arrays.front().datum, sink);
     } else {
-      write_message(arrays.front(), sink);
+      write_message(arrays.front(), format_of(path), sink);
     }
   } catch (const Error&) {
     rethrow_with_context("cannot write " + quote(path.native()));

@@ -117,7 +117,32 @@ SequenceData sequence_message(const Datum& sequence, size_t depth) {
   return data;
 }
 
+// Text of one kind of message is refused as another, since its fields go by name.
+MessageNames names_in_text(const Source& source) {
+  const auto name_or_empty = [](const auto& read) -> std::string {
+    try {
+      return read();
+    } catch (const Error&) {
+      return {};
+    }
+  };
+  MessageNames names;
+  names.as_tensor = name_or_empty([&] { return std::string(decode_tensor(source)->name()); });
+  const auto try_container = [&](auto* decode) {
+    if (!names.as_container.empty()) return;
+    names.as_container = name_or_empty([&] { return decode(source, {}).name.value_or(""); });
+  };
+  try_container(decode_sequence);
+  try_container(decode_optional);
+  try_container(decode_map);
+  return names;
+}
+
 }  // namespace
+
+bool is_message_file(const std::filesystem::path& path) {
+  return path.extension() == ".pb" || format_of(path) != Format::kBinary;
+}
 
 NamedDatum load_message(const std::filesystem::path& path, const Type* type) {
   const auto convert = [&](const auto& read) {
@@ -152,16 +177,20 @@ NamedDatum load_message(const std::filesystem::path& path, const Type* type) {
   }
 }
 
-void write_message(const NamedDatum& value, Sink& sink) {
+void write_message(const NamedDatum& value, Format format, Sink& sink) {
+  const auto write = [&](Message message) {
+    const std::vector<std::string> losses = encode(message, sink, format);
+    if (!losses.empty()) throw FormatError(losses.front() + "; use .pb");
+  };
   const auto write_container = [&](auto data) {
     data.name = value.name;
-    encode(data, sink);
+    write(data);
   };
   switch (value.datum.kind) {
     case Datum::Kind::kTensor: {
       const Ref<Tensor> tensor = value.datum.array.to_tensor();
       if (!value.name.empty()) tensor->set_name(value.name);
-      encode(*tensor, sink);
+      write(*tensor);
       break;
     }
     case Datum::Kind::kSequence:
@@ -176,6 +205,7 @@ void write_message(const NamedDatum& value, Sink& sink) {
 }
 
 MessageNames peek_message_names(const std::filesystem::path& path) {
+  if (format_of(path) != Format::kBinary) return names_in_text(Source::file(path));
   const InputFile file(path);
   const MappedFile mapped(file);
   MessageNames names;

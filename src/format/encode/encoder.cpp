@@ -1,5 +1,8 @@
 #include "format/encode/encoder.h"
 
+#include "format/message_access.h"
+#include "format/proto/proto_text.h"
+#include "format/text/text_format.h"
 #include "onnxkit/support/error.h"
 #include "onnxkit/support/limits.h"
 #include "support/staged_file.h"
@@ -8,8 +11,9 @@
 namespace onnxkit {
 namespace {
 
-WireWriter encode_in_place(Message message) {
+WireWriter encode_in_place(Message message, Format format = Format::kBinary) {
   WireWriter out;
+  if (format != Format::kBinary) out.detach_payloads();
   Encoder(out, TensorPlacement()).write(message);
   require_readable_size(out, "save the model to a file, which can have external data");
   return out;
@@ -18,7 +22,7 @@ WireWriter encode_in_place(Message message) {
 }  // namespace
 
 void Encoder::write(Message message) {
-  std::visit([this](const auto* subject) { write(*subject); }, message.subject_);
+  std::visit([this](const auto* subject) { write(*subject); }, MessageAccess::subject(message));
 }
 
 void Encoder::throw_null() { throw FormatError("a list to be saved has a null entry"); }
@@ -38,13 +42,23 @@ std::string encode(Message message) {
   return std::move(sink.str());
 }
 
-void encode(Message message, Sink& sink) { encode_in_place(message).write_to(sink); }
+std::vector<std::string> encode(Message message, Sink& sink, Format format) {
+  if (format == Format::kText) return print_message(message, sink);
+  const WireWriter encoded = encode_in_place(message, format);
+  if (format != Format::kBinary) {
+    return print_wire(encoded, MessageAccess::type_name(message), format, sink);
+  }
+  encoded.write_to(sink);
+  return {};
+}
 
-void encode_to_file(Message message, const std::filesystem::path& path) {
-  const WireWriter encoded = encode_in_place(message);
+std::vector<std::string> encode_to_file(Message message, const std::filesystem::path& path,
+                                        std::optional<Format> format) {
   StagedFile file(path);
-  encoded.write_to(file.sink());
+  std::vector<std::string> warnings =
+      encode(message, file.sink(), format.value_or(format_of(path)));
   file.commit();
+  return warnings;
 }
 
 }  // namespace onnxkit

@@ -404,6 +404,11 @@ class Parser {
   size_t depth_ = 0;
 };
 
+LoadOptions as_binary(LoadOptions options) {
+  options.format = Format::kBinary;
+  return options;
+}
+
 Source wire(std::string_view text, void (Parser::*item)()) {
   return Source::memory(Parser::to_wire(text, item));
 }
@@ -411,31 +416,38 @@ Source wire(std::string_view text, void (Parser::*item)()) {
 }  // namespace
 }  // namespace text
 
+using text::as_binary;
 using text::Parser;
 using text::wire;
 
-std::string model_text_to_wire(std::string_view text) {
-  return Parser::to_wire(text, &Parser::model);
+std::string text_to_wire(std::string_view text, std::string_view type) {
+  if (type == "ModelProto") return Parser::to_wire(text, &Parser::model);
+  if (type == "FunctionProto") return Parser::to_wire(text, &Parser::function);
+  if (type == "GraphProto") return Parser::to_wire(text, &Parser::graph);
+  if (type == "NodeProto") return Parser::to_wire(text, &Parser::node);
+  if (type == "TensorProto") return Parser::to_wire(text, &Parser::tensor);
+  if (type == "TypeProto") return Parser::to_wire(text, &Parser::type);
+  throw FormatError(strformat("a lone {} cannot be read from the ONNX text syntax", type));
 }
 
 Ref<Model> parse_model(std::string_view text, const LoadOptions& options) {
-  return decode_model(wire(text, &Parser::model), options);
+  return decode_model(wire(text, &Parser::model), as_binary(options));
 }
 
 Ref<Function> parse_function(std::string_view text, const LoadOptions& options) {
-  return decode_function(wire(text, &Parser::function), options);
+  return decode_function(wire(text, &Parser::function), as_binary(options));
 }
 
 Ref<Graph> parse_graph(std::string_view text, const LoadOptions& options) {
-  return decode_graph(wire(text, &Parser::graph), options);
+  return decode_graph(wire(text, &Parser::graph), as_binary(options));
 }
 
 Ref<Node> parse_node(std::string_view text, const LoadOptions& options) {
-  return decode_node(wire(text, &Parser::node), options);
+  return decode_node(wire(text, &Parser::node), as_binary(options));
 }
 
 Ref<Tensor> parse_tensor(std::string_view text, const LoadOptions& options) {
-  return decode_tensor(wire(text, &Parser::tensor), options);
+  return decode_tensor(wire(text, &Parser::tensor), as_binary(options));
 }
 
 TypeAndShape parse_type(std::string_view text) { return decode_type(wire(text, &Parser::type)); }

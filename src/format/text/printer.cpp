@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "format/fields.h"
+#include "format/message_access.h"
 #include "format/text/syntax.h"
 #include "format/text/tensor_printer.h"
 #include "format/text/text_format.h"
@@ -449,6 +450,16 @@ void reserve_names(const Attr& attr, UniqueNames& names) {
 }
 
 template <typename Subject>
+std::vector<std::string> print_file(const Subject& subject, const TensorPlacement& placement,
+                                    Sink& sink) {
+  Losses losses(true);
+  Writer out(sink, losses);
+  Printer(out, placement, {}).print(subject);
+  out.flush();
+  return losses.warnings();
+}
+
+template <typename Subject>
 std::string show(const Subject& subject, ReserveNames reserve) {
   StringSink sink;
   Losses losses(false);
@@ -464,11 +475,21 @@ std::string show(const Subject& subject, ReserveNames reserve) {
 
 std::vector<std::string> print_model(const Model& model, const TensorPlacement& placement,
                                      Sink& sink) {
-  text::Losses losses(true);
-  text::Writer out(sink, losses);
-  text::Printer(out, placement, {}).print(model);
-  out.flush();
-  return losses.warnings();
+  return text::print_file(model, placement, sink);
+}
+
+std::vector<std::string> print_message(Message message, Sink& sink) {
+  const auto print = [&]<typename Subject>(const Subject* subject) -> std::vector<std::string> {
+    if constexpr (std::is_same_v<Subject, Model> || std::is_same_v<Subject, Function> ||
+                  std::is_same_v<Subject, Graph> || std::is_same_v<Subject, Node> ||
+                  std::is_same_v<Subject, Tensor>) {
+      return text::print_file(*subject, TensorPlacement(), sink);
+    } else {
+      throw FormatError(strformat("a lone {} cannot be written in the ONNX text syntax",
+                                  MessageAccess::type_name(message)));
+    }
+  };
+  return std::visit(print, MessageAccess::subject(message));
 }
 
 std::string to_text(const Model& model) {

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <charconv>
-#include <locale>
-#include <sstream>
 #include <type_traits>
 
+#include "format/syntax_error.h"
 #include "format/text/syntax.h"
 #include "onnxkit/support/error.h"
 #include "support/strings.h"
@@ -13,42 +12,15 @@
 namespace onnxkit::text {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr size_t kLongestToken = 40;
 
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 bool continues_number(char c) { return continues_word(c) || c == '.' || c == '-' || c == '+'; }
 
-// Why something that is not this kind of text at all fails to parse; else empty.
-std::string_view foreign_content_hint(std::string_view text) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    return "; the text is in UTF-16 or UTF-32, so save it as UTF-8";
-  }
-  if (text.starts_with("version https://git-lfs")) {
-    return "; this is a Git LFS pointer, so run 'git lfs pull' to fetch the real file";
-  }
-  // Only a string may hold any byte.
-  const std::string_view start = text.substr(0, std::min<size_t>(text.find('"'), 64));
-  if (std::ranges::any_of(start, [](unsigned char c) { return c < '\t'; })) {
-    return "; this is binary data, not text (a binary model needs the extension .onnx)";
-  }
-  return {};
-}
-
-// from_chars reports a number that is too small just as it does one that is too large, but only the
-// second is an error.
-template <typename Float>
-bool round_tiny(std::string_view token, Float& value) {
-  std::istringstream stream{std::string(token)};
-  stream.imbue(std::locale::classic());
-  stream >> value;
-  return value > -1 && value < 1;
-}
-
 }  // namespace
 
 Scanner::Scanner(std::string_view text)
-    : text_(text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0)),
+    : text_(without_byte_order_mark(text)),
       line_end_(text.find('\n') == std::string_view::npos ? '\r' : '\n') {
   position_ = skip_blank(0);
 }
@@ -175,13 +147,7 @@ void Scanner::fail_expecting(std::string_view what) const {
 }
 
 void Scanner::fail_at(size_t position, std::string_view message) const {
-  std::string_view before = text_.substr(0, position);
-  const auto line = 1 + std::ranges::count(before, line_end_);
-  before.remove_prefix(before.rfind(line_end_) + 1);
-  size_t column = 1;
-  for (; !before.empty(); ++column) before.remove_prefix(std::max<size_t>(utf8_length(before), 1));
-  throw FormatError(
-      strformat("line {}, column {}: {}{}", line, column, message, foreign_content_hint(text_)));
+  throw_syntax_error(text_, position, message);
 }
 
 }  // namespace onnxkit::text

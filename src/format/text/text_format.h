@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "format/tensor_placement.h"
+#include "onnxkit/format/binary.h"
 #include "onnxkit/ir/model.h"
 #include "onnxkit/support/sink.h"
 
@@ -12,15 +13,17 @@
 
 namespace onnxkit {
 
-/// The ModelProto that the text describes, in the wire format. Text is read by way of the wire
-/// format so that names are resolved, and tensors checked, in one place.
+/// The message of that type, such as "ModelProto", in the wire format. Text is read by way of the
+/// wire format so that names are resolved, and tensors checked, in one place.
 ///
 /// Throws FormatError with the line and the column.
-std::string model_text_to_wire(std::string_view text);
+std::string text_to_wire(std::string_view text, std::string_view type);
 
 /// Streams a model as text, and returns a warning for each kind of thing that the syntax has no way
 /// to hold. Throws FormatError if leaving something out would change what the model computes.
 std::vector<std::string> print_model(const Model& model, const TensorPlacement& placement,
                                      Sink& sink);
+/// The same for a single message. The syntax has only some kinds.
+std::vector<std::string> print_message(Message message, Sink& sink);
 
 }  // namespace onnxkit

@@ -19,7 +19,7 @@ class InputLoader {
   explicit InputLoader(const Model& model) : inputs_(model.graph().inputs()) {}
 
   void add(const InputFile& file) {
-    if (file.path.extension() == ".pb") {
+    if (is_message_file(file.path)) {
       add_message(file);
       return;
     }

@@ -163,7 +163,7 @@ void Reader::add_tag(const Field& field) {
 void Reader::add_integer(const Field& field, bool negative, uint64_t magnitude, size_t start) {
   uint64_t largest = negative ? 0 : UINT64_MAX;
   if (field.kind != Kind::kUint64) {
-    largest = uint64_t{field.kind == Kind::kInt64 ? INT64_MAX : INT32_MAX} + (negative ? 1 : 0);
+    largest = (uint64_t{1} << (field.kind == Kind::kInt64 ? 63U : 31U)) - (negative ? 0 : 1);
   }
   if (magnitude > largest) fail_range(field, start);
   const uint64_t bits = negative ? 0 - magnitude : magnitude;

@@ -31,3 +31,13 @@ def test_a_refusal_changes_nothing():
         onnxkit.edit(model, rename={"x": "z"}, metadata={"absent": None})
     assert onnxkit.to_onnx_text(model) == before
     assert len(onnxkit.edit(model, batch=3, force=True).unrepaired) == 1
+
+
+def test_a_refusal_leaves_the_name_of_a_default():
+    model = onnxkit.from_onnx_text(
+        '<ir_version: 8, opset_import: ["": 18]> g (float[1] x, float[1] w) => (float[1] y)'
+        " <float[1] w = {1}> { y = Add(x, w) }"
+    )
+    with pytest.raises(ValueError, match="no metadata key"):
+        onnxkit.edit(model, rename={"w": "v"}, metadata={"absent": None})
+    assert model.graph.inputs[1].const_value.name == "w"

@@ -178,3 +178,11 @@ def test_bad_requests_write_nothing(onnxkit, write, out, flags, cause):
     source = write("(float[n] image) => (float[n] y)", "y = Relu(image)")
     assert cause in onnxkit("edit", source, out, *flags.split(), status=2).stderr
     assert not out.exists()
+
+
+def test_samples_are_not_left_interleaved_behind_a_first_axis_of_1(onnxkit, write, out):
+    body = "c = Concat<axis=0>(x, x) " + ints("s", 1, 6) + "y = Reshape(c, s)"
+    source = write("(float[1,3] x) => (float[1,6] y)", body)
+    done = onnxkit("edit", source, out, "--batch", "n", status=1)
+    assert "within its axis 1" in done.stdout + done.stderr
+    assert not out.exists()

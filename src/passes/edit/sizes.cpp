@@ -134,6 +134,13 @@ void change_batch(Model& model, const BatchChange& change, EditResult& result) {
                           output->shape()->dim(0).number() == change.old_size;
     if (place.is_added) {
       result.warnings.push_back("output " + quote(output->name()) + " gains the batch's axis");
+    } else if (is_alone && place.axis != 0 && place.axis < output->shape()->rank() &&
+               output->shape()->dim(place.axis).number() != change.old_size) {
+      // A caller would look for the samples in the first axis, and read them mixed.
+      result.unrepaired.push_back(
+          {output->producer() ? describe(*output->producer()) : describe(*output),
+           strformat("output {} would have the samples within its axis {}, and not in its first",
+                     quote(output->name()), place.axis)});
     } else if (place.axis != 0 || (output->shape() && !is_alone)) {
       result.warnings.push_back(strformat("output {} has the samples within its axis {}",
                                           quote(output->name()), place.axis));

@@ -20,7 +20,9 @@ COPY_UP_TO = 256 << 20
 def chosen_format(file: PathLike | IO[bytes], format: str | None) -> str:
     """The format that was asked for, or else that of the file's name."""
     name = file if isinstance(file, str | bytes | os.PathLike) else getattr(file, "name", "")
-    return format or _native.format_of(name if isinstance(name, str | bytes | os.PathLike) else "")
+    return format or _native.format_of(
+        os.fsdecode(name) if isinstance(name, str | bytes | os.PathLike) else ""
+    )
 
 
 def load_message(file: PathLike | IO[bytes], kind: str, format: str | None = None) -> Any:

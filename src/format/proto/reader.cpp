@@ -199,7 +199,7 @@ void Reader::add_enum(const Field& field, std::string_view name, size_t start) {
 std::optional<double> Reader::parse_real(std::string_view token, size_t start) const {
   const char* last = token.data() + token.size();
   double value = 0;
-  const auto [end, error] = std::from_chars(token.data(), last, value);
+  const auto [end, error] = std::from_chars(std::to_address(token.begin()), last, value);
   if (token.empty() || end != last || token.back() == ')') return std::nullopt;
   if (error == std::errc() || round_tiny(token, value)) return value;
   if (is_json_) fail_at(start, quote(token) + " is too large a number");

@@ -103,7 +103,8 @@ class TextProtoReader : Reader {
     }
     const char* last = token.data() + token.size();
     uint64_t magnitude = 0;
-    const auto [end, error] = std::from_chars(token.data(), last, magnitude, base);
+    const auto [end, error] =
+        std::from_chars(std::to_address(token.begin()), last, magnitude, base);
     if (end != last) fail_value(field, start);
     if (error != std::errc()) fail_range(field, start);
     return magnitude;

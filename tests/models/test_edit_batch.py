@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from batch_testing import assert_runs_like_parts
 from program import REPOSITORY
-from samples import assert_runs_like_parts
 
 MODELS = Path(os.environ.get("ONNXKIT_MODELS", REPOSITORY / "build/models"))
 ARCHS = ["resnet18", "vit", "hf_vit", "bert", "swin", "shufflenet"]

@@ -1,40 +1,51 @@
-"""Compares a model at a new batch size with runs of the original on each part of the batch."""
+"""Small models for the tests of the command line, written by the onnx package."""
 
 import numpy as np
 import onnx
-import onnxruntime as ort
+from onnx import TensorProto, helper, numpy_helper
+
+SIDE = 64
+WEIGHT_BYTES = SIDE * SIDE * 4
 
 
-def run(path, feeds):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.intra_op_num_threads = 1
-    return ort.InferenceSession(path, options).run(None, feeds)
+def matmul_model():
+    """y = Identity(x) @ w, with 16 KiB of weights."""
+    model = onnx.parser.parse_model(f"""
+        <ir_version: 10, opset_import: ["" : 18]>
+        main (float[N,{SIDE}] x) => (float[N,{SIDE}] y) {{
+          t = Identity (x)
+          y = MatMul (t, w)
+        }}""")
+    weights = np.random.default_rng(0).standard_normal((SIDE, SIDE), np.float32)
+    model.graph.initializer.append(numpy_helper.from_array(weights, "w"))
+    return model
 
 
-def random_feeds(path, seed):
-    rng = np.random.default_rng(seed)
-    feeds = {}
-    for value in ort.InferenceSession(path).get_inputs():
-        shape = [size if isinstance(size, int) else 5 for size in value.shape]
-        if value.type == "tensor(float)":
-            feeds[value.name] = rng.standard_normal(shape, np.float32)
-        elif "mask" in value.name:
-            feeds[value.name] = np.ones(shape, np.int64)
-            feeds[value.name][:, -1 - seed :] = 0
-        else:
-            feeds[value.name] = rng.integers(3, 100, shape)
-    return feeds
+def save(model, path):
+    path.write_bytes(model.SerializeToString())
+    return path
 
 
-def assert_runs_like_parts(original, edited, parts=3):
-    onnx.checker.check_model(edited, full_check=True)
-    feeds = [random_feeds(original, seed) for seed in range(parts)]
-    joined = {name: np.concatenate([each[name] for each in feeds]) for name in feeds[0]}
-    wanted = zip(*(run(original, each) for each in feeds), strict=True)
-    declared = onnx.load(edited).graph.output
-    for got, pieces, output in zip(run(edited, joined), wanted, declared, strict=True):
-        want = np.concatenate(pieces) if pieces[0].ndim == got.ndim else np.stack(pieces)
-        np.testing.assert_allclose(got, want, rtol=1e-4, atol=1e-4)
-        for dim, size in zip(output.type.tensor_type.shape.dim, got.shape, strict=True):
-            assert dim.dim_param or dim.dim_value == size
+def save_external(model, path):
+    """The data file is weights.bin."""
+    onnx.save(model, path, save_as_external_data=True, location="weights.bin")
+    return path
+
+
+def save_hollow(path, size):
+    """A model with `size` bytes of weights, in a data file that is one hole and takes no space."""
+    weights = TensorProto(name="w", data_type=TensorProto.UINT8, dims=[size])
+    weights.data_location = TensorProto.EXTERNAL
+    weights.external_data.add(key="location", value="hollow.bin")
+    with path.with_name("hollow.bin").open("wb") as data:
+        data.truncate(size)
+    output = helper.make_tensor_value_info("y", TensorProto.UINT8, [size])
+    graph = helper.make_graph(
+        [helper.make_node("Abs", ["w"], ["y"])], "main", [], [output], [weights]
+    )
+    return save(helper.make_model(graph), path)
+
+
+def snapshot(folder):
+    """Everything under a folder, to tell whether any file was changed, added or removed."""
+    return {path: path.read_bytes() if path.is_file() else None for path in folder.rglob("*")}

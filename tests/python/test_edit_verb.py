@@ -6,7 +6,7 @@ import numpy as np
 import onnx
 import pytest
 
-from samples import assert_runs_like_parts, run
+from batch_testing import assert_runs_like_parts, run
 
 
 def ints(name, *numbers):

@@ -48,6 +48,7 @@
 #include "onnxkit/passes/optimize.h"
 #include "onnxkit/passes/pass.h"
 #include "onnxkit/passes/pass_manager.h"
+#include "onnxkit/passes/precision.h"
 #include "onnxkit/passes/rewrite.h"
 #include "onnxkit/passes/rewriter.h"
 #include "onnxkit/passes/shapes.h"

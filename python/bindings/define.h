@@ -146,6 +146,7 @@ void bind_shapes(nb::module_& module);
 void bind_surgery(nb::module_& module);
 void bind_edit_model(nb::module_& module);
 void bind_html(nb::module_& module);
+void bind_precision(nb::module_& module);
 void bind_check(nb::module_& module);
 void bind_diff(nb::module_& module);
 void bind_arrays(nb::module_& module);

@@ -60,6 +60,7 @@ from onnxkit._model import Model
 from onnxkit._native_tensors import ExternalTensor, SparseTensor, StringTensor, TensorProtoTensor
 from onnxkit._node import Node
 from onnxkit._optimize import OptimizeResult, PassStatistics, RewriteReport, UnfoldedNode, optimize
+from onnxkit._precision import KeptNodes, OutOfRangeTensor, PrecisionResult, convert_dtype
 from onnxkit._protocols import (
     ArrayCompatible,
     AttributeProtocol,
@@ -146,6 +147,7 @@ __all__ = [
     "IndexToDeviceGroupMapEntry",
     "InferenceResult",
     "Input",
+    "KeptNodes",
     "LazyTensor",
     "MapType",
     "MapTypeProtocol",
@@ -161,8 +163,10 @@ __all__ = [
     "OperatorIdentifier",
     "OptimizeResult",
     "OptionalType",
+    "OutOfRangeTensor",
     "PackedTensor",
     "PassStatistics",
+    "PrecisionResult",
     "Problem",
     "PropertyDiff",
     "RefAttr",
@@ -195,6 +199,7 @@ __all__ = [
     "WeightDiff",
     "check",
     "convenience",
+    "convert_dtype",
     "diff",
     "edit",
     "external_data",

@@ -1,7 +1,5 @@
 """`onnxkit convert --dtype` on real models. Run with `make test-models`."""
 
-import json
-
 import onnx
 import pytest
 
@@ -16,5 +14,5 @@ def test_float16_passes_verify(onnxkit, original_of, tmp_path, name):
     onnx.checker.check_model(half, full_check=True)
     assert half.stat().st_size < 0.75 * original.path.stat().st_size
     inputs = original.folder / "inputs_0.npz"
-    done = onnxkit("verify", original.path, half, "--inputs", inputs, "--json", status=(0, 1))
-    assert json.loads(done.stdout)["same"], done.stdout
+    done = onnxkit("verify", original.path, half, "--inputs", inputs, status=(0, 1))
+    assert done.returncode == 0, done.stdout

@@ -1,11 +1,9 @@
 #include "cli/html_output.h"
 
-#include <set>
 #include <string>
 
 #include "cli/process.h"
 #include "cli/targets.h"
-#include "onnxkit/ir/traversal.h"
 #include "support/staged_file.h"
 
 namespace onnxkit::cli {
@@ -17,22 +15,7 @@ void HtmlOutput::declare(Arguments& arguments) {
 
 void HtmlOutput::check(const ModelInput& input) const {
   if (!is_given()) return;
-  const std::filesystem::path& model_path = input.file().path;
-  refuse_to_replace(path_, "--report", model_path, "the model");
-  std::set<std::string> data_files;
-  const auto note = [&](const Tensor* tensor) {
-    if (tensor && tensor->external()) data_files.insert(tensor->external()->location);
-  };
-  for_each_tensor(input.model(), [&](const Tensor& tensor) {
-    note(&tensor);
-    if (const SparseData* sparse = tensor.sparse()) {
-      note(sparse->values.get());
-      note(sparse->indices.get());
-    }
-  });
-  for (const std::string& name : data_files) {
-    refuse_to_replace(path_, "--report", model_path.parent_path() / name, "the model's data");
-  }
+  input.protect_from(path_, "--report");
   check_writable(path_);
 }
 

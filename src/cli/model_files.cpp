@@ -2,22 +2,30 @@
 
 #include <unistd.h>
 
+#include <set>
+
 #include "cli/process.h"
 #include "cli/progress_bar.h"
 #include "cli/standard_streams.h"
+#include "cli/targets.h"
 #include "format/format_names.h"
+#include "format/safetensors/weights.h"
 #include "onnxkit/format/io.h"
+#include "onnxkit/ir/traversal.h"
 #include "support/strings.h"
 
 namespace onnxkit::cli {
 namespace {
 
 void declare_format(Arguments& arguments, const std::string& name, std::optional<Format>& format) {
-  arguments.option(
-      name, "FORMAT", "protobuf, onnxtxt, json or textproto (default: by extension)",
-      [&format](const std::string& text) {
-try { format = format_named(text); } catch (const ArgumentError& error) { throw UsageError(error.what()); }
-      });
+  arguments.option(name, "FORMAT", "protobuf, onnxtxt, json or textproto (default: by extension)",
+                   [&format](const std::string& text) {
+                     try {
+                       format = format_named(text);
+                     } catch (const ArgumentError& error) {
+                       throw UsageError(error.what());
+                     }
+                   });
 }
 
 }  // namespace
@@ -78,6 +86,26 @@ ModelInput ModelInput::load_other(const std::filesystem::path& path) const {
   return other;
 }
 
+void ModelInput::protect_from(const std::filesystem::path& target, std::string_view option) const {
+  if (target.empty()) return;
+  refuse_to_replace(target, option, file_.path, "the model");
+  std::set<std::string> data_files;
+  const auto note = [&](const Tensor* tensor) {
+    if (tensor && tensor->external()) data_files.insert(tensor->external()->location);
+  };
+  for_each_tensor(*model_, [&](const Tensor& tensor) {
+    note(&tensor);
+    if (const SparseData* sparse = tensor.sparse()) {
+      note(sparse->values.get());
+      note(sparse->indices.get());
+    }
+  });
+  const std::filesystem::path folder = options_.data_dir.value_or(file_.path.parent_path());
+  for (const std::string& name : data_files) {
+    refuse_to_replace(target, option, folder / name, "the model's data");
+  }
+}
+
 void ModelOutput::declare(Arguments& arguments) {
   arguments.section("WRITING");
   arguments.path("OUT", path_, "The model to write, which may be IN, or - for standard output");
@@ -93,6 +121,10 @@ std::filesystem::path ModelOutput::data_path() const {
 void ModelOutput::check() const {
   require(path_, "OUT");
   const Format format = format_ ? *format_ : format_of(path_);
+  if (!format_ && safetensors::is_file_name(path_.filename().native())) {
+    throw UsageError(
+        "a safetensors file holds no graph; name a model for OUT, and give --safetensors");
+  }
   data_.options(path_);
   data_.protect_checkpoint(path_);
   if (!is_standard_stream(path_)) return;

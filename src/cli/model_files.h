@@ -23,6 +23,9 @@ class ModelInput {
   Model& load();
   /// Loads another model with the same options and checks.
   ModelInput load_other(const std::filesystem::path& path) const;
+  /// Throws UsageError if `target`, which `option` gave, is the loaded model or one of its data
+  /// files.
+  void protect_from(const std::filesystem::path& target, std::string_view option) const;
   Model& model() const noexcept { return *model_; }
   const report::LoadedFile& file() const noexcept { return file_; }
 

@@ -39,6 +39,7 @@ class Quantize final : public Verb {
     check_targets();
     const Model& model = input_.load();
     html_.check(input_);
+    input_.protect_from(layers_path_, "--export-layers");
     try {
       result_ = fixed::quantize(model, options_.load(model));
     } catch (const fixed::QuantizeError& error) {
@@ -63,7 +64,6 @@ class Quantize final : public Verb {
     refuse_to_replace(output_.path(), "OUT", options_.calibration_path(), "the calibration data");
     refuse_to_replace(layers_path_, "--export-layers", output_.path(), "the result");
     refuse_to_replace(layers_path_, "--export-layers", output_.data_path(), "the result's data");
-    refuse_to_replace(layers_path_, "--export-layers", input_.file().path, "the model");
     check_writable(output_.path());
     check_writable(layers_path_);
   }

@@ -140,7 +140,7 @@ class Run final : public Verb {
 
   void check_targets(const Model& model) const {
     if (!outputs_path_.empty()) check_arrays_path(outputs_path_, model.graph().outputs().size());
-    refuse_to_replace(inputs_path_, "--save-inputs", input_.file().path, "the model");
+    input_.protect_from(inputs_path_, "--save-inputs");
     check_result_path(outputs_path_, "--outputs", model);
     check_result_path(witness_path_, "--witness", model);
     refuse_to_replace(witness_path_, "--witness", outputs_path_, "the outputs");
@@ -148,7 +148,7 @@ class Run final : public Verb {
 
   void check_result_path(const std::filesystem::path& path, std::string_view option,
                          const Model& model) const {
-    refuse_to_replace(path, option, input_.file().path, "the model");
+    input_.protect_from(path, option);
     refuse_to_replace(path, option, inputs_path_, "the saved inputs");
     for (const runtime::InputFile& file : inputs_.files(model)) {
       refuse_to_replace(path, option, file.path, "the inputs");

@@ -220,3 +220,19 @@ def test_refusals(onnxkit, tmp_path, options, message):
     onnx.save(model, tmp_path / "in.onnx")
     done = onnxkit("convert", tmp_path / "in.onnx", tmp_path / "out.onnx", *options, status=2)
     assert message in done.stderr and not (tmp_path / "out.onnx").exists()
+
+
+@pytest.mark.parametrize(
+    ("body", "warns"),
+    [
+        ("y = Gemm<alpha=1e6>(x, w)", True),
+        ("s = Add(x, mask) y = LogSoftmax(s)", True),
+        ("s = Add(x, mask) y = Softmax(s)", False),
+        ("y = Gemm<alpha=2.0>(x, w)", False),
+    ],
+)
+def test_an_output_that_may_become_infinite_gets_a_warning(convert, body, warns):
+    text = f"g (float[2,2] x) => (float[2,2] y) {{ {body} }}"
+    model = build(text, w=normal(2, 2), mask=np.float32([0, -1e9]))
+    _, report = convert(model, "--convert-io")
+    assert ("output 'y' may be out of float16's range" in json.dumps(report)) == warns

@@ -143,12 +143,19 @@ PrecisionResult convert_dtype(Model& model, DataType dtype, const PrecisionOptio
   const GraphTree tree(model, functions, nullptr);
   const precision::Survey survey(model, tree, dtype);
   precision::keep_subgraphs(tree, kept);
-  for (const auto& hazard : precision::find_hazards(survey, fits)) kept.insert(hazard);
+  const precision::Hazards hazards = precision::find_hazards(survey, fits);
+  kept.insert(hazards.nodes.begin(), hazards.nodes.end());
   const precision::Plan plan(survey, std::move(kept), fits, options.convert_io);
 
   PrecisionResult result;
   result.kept = precision::count_kept(plan.kept());
   precision::warn_of_defaults(survey, plan, result);
+  if (options.convert_io && dtype == DataType::kFloat16) {
+    for (const Value* output : hazards.outputs) {
+      result.warnings.push_back(strformat(
+          "output {} may be out of float16's range, and is then infinite", quote(output->name())));
+    }
+  }
   precision::retype(model, survey, plan, fits, result);
   if (result.casts_added + result.casts_removed > 0) separate_names(tree);
   if (result.converted_nodes + result.converted_tensors + result.casts_added == 0) {

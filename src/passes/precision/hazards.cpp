@@ -1,6 +1,7 @@
 #include "passes/precision/hazards.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "onnxkit/tensor/elements.h"
 #include "passes/precision/operators.h"
@@ -45,7 +46,7 @@ class HazardFinder {
  public:
   HazardFinder(const Survey& survey, FitCache& fits) : survey_(survey), fits_(fits) {}
 
-  Reasons run() {
+  Hazards run() {
     for (const Value* value : survey_.values) {
       if (Tensor* tensor = survey_[*value].tensor.get()) traits_[value] = traits_of(*tensor);
     }
@@ -56,7 +57,11 @@ class HazardFinder {
       for (const Node* node : survey_.nodes) follow(*node);
     } while (!is_settled_);
     keep_exact_operands();
-    return std::move(reasons_);
+    Hazards hazards{std::move(reasons_), {}};
+    for (const Value* output : survey_.tree.root().outputs()) {
+      if (at(output).scale != Scale::kModerate) hazards.outputs.push_back(output);
+    }
+    return hazards;
   }
 
  private:
@@ -127,8 +132,17 @@ class HazardFinder {
     return from == DataType::kDouble || (is_integer(from) && bit_width(from) > 8);
   }
 
+  static bool has_huge_factor(const Node& gemm) {
+    constexpr double kLargestHalf = 65504;
+    return std::ranges::any_of(gemm.attrs(), [](const Attr* attr) {
+      return attr->type() == AttrType::kFloat && attr->has_value() &&
+             std::abs(attr->as_float()) > kLargestHalf;
+    });
+  }
+
   bool grows(const Node& node) const {
     if (node.op().is("Mul")) return node.input(0) == node.input(1);
+    if (node.op().is("Gemm")) return has_huge_factor(node);
     return family_of(node.op()) == Family::kGrowing ||
            (survey_.long_reductions.contains(&node) && !node.op().is("ReduceMean"));
   }
@@ -227,8 +241,8 @@ class HazardFinder {
 
 }  // namespace
 
-Reasons find_hazards(const Survey& survey, FitCache& fits) {
-  return survey.widens() ? Reasons() : HazardFinder(survey, fits).run();
+Hazards find_hazards(const Survey& survey, FitCache& fits) {
+  return survey.widens() ? Hazards() : HazardFinder(survey, fits).run();
 }
 
 }  // namespace onnxkit::precision

@@ -5,22 +5,15 @@ import json
 import numpy as np
 import onnx
 import onnx_ir as ir
-import onnxruntime as ort
 import pytest
 
 from corpus import MAIN, MORE
+from diff_models import graphs_of
+from rule_testing import session_of
 
 DETECTOR = "faster_rcnn_ts"
 NAMES = [name for name in [*MAIN, *MORE, "minilm"] if name != DETECTOR]
 MIN_RESOLVED_SHARE = 0.995
-
-
-def graphs_of(graph):
-    yield graph
-    for node in graph.node:
-        for attribute in node.attribute:
-            if attribute.HasField("g"):
-                yield from graphs_of(attribute.g)
 
 
 def without_shapes(source):
@@ -28,13 +21,6 @@ def without_shapes(source):
     for graph in graphs_of(model.graph):
         del graph.value_info[:]
     return model
-
-
-def session_of(model):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.log_severity_level = 3
-    return ort.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
 
 
 def run_everything(model, feeds):

@@ -18,11 +18,11 @@ from fractions import Fraction
 import numpy as np
 import onnx
 import onnx.inliner
-import onnxruntime as ort
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 from fixed_interpreter import Interpreter, big, each
+from rule_testing import session_of
 
 KEY = "onnxkit.fixed."
 # ONNX Runtime gets these wrong for some int64.
@@ -110,15 +110,6 @@ def model_of(text, opset=21, **weights):
     for name, array in weights.items():
         model.graph.initializer.append(numpy_helper.from_array(np.asarray(array), name))
     return model
-
-
-def session_of(model, optimize=False):
-    options = ort.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
-    if not optimize:
-        options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
-    return ort.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
 
 
 def assert_safe_integers(model, may_convert):

@@ -8,7 +8,8 @@ import numpy as np
 import onnx
 import pytest
 
-from fixed_testing import DEFAULT, Scheme, extremes, model_of, quantized, reals, session_of
+from fixed_testing import DEFAULT, Scheme, extremes, model_of, quantized, reals
+from rule_testing import session_of
 
 __all__ = ["quantized"]
 

@@ -19,8 +19,8 @@ from fixed_testing import (
     integers,
     model_of,
     reals,
-    session_of,
 )
+from rule_testing import session_of
 
 every_scheme = pytest.mark.parametrize("scheme", SCHEMES, ids=str)
 PAIR = "float[n,m] a, float[m] b"

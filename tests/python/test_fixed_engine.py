@@ -7,7 +7,8 @@ import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 
-from fixed_testing import KEY, session_of
+from fixed_testing import KEY
+from rule_testing import session_of
 
 METADATA = {
     "version": 1,

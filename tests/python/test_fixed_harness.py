@@ -5,7 +5,8 @@ import onnx
 import pytest
 
 from fixed_interpreter import Interpreter
-from fixed_testing import DEFAULT, Scheme, assert_safe_integers, big, model_of, session_of
+from fixed_testing import DEFAULT, Scheme, assert_safe_integers, big, model_of
+from rule_testing import session_of
 
 SQUARE = "(float[2] x) => (float[2] y) { [square] y = Mul(x, x) }"
 S = DEFAULT.scale

@@ -15,8 +15,8 @@ from fixed_testing import (
     extremes,
     integers,
     model_of,
-    session_of,
 )
+from rule_testing import session_of
 
 COORDINATE_MODES = [
     "asymmetric",

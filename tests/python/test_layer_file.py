@@ -7,7 +7,8 @@ import onnx
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
-from fixed_testing import DEFAULT, Scheme, model_of, reals, session_of
+from fixed_testing import DEFAULT, Scheme, model_of, reals
+from rule_testing import session_of
 
 CNN = """(float[n, 2, 9, 9] x) => (float[n, 5] y) {
     [conv] a = Conv<strides = [2, 1], pads = [1, 0, 2, 1]>(x, w, b)

@@ -8,31 +8,18 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import onnx
-import onnxruntime as ort
 import pytest
 from onnx import defs, helper
 
 from program import REPOSITORY
-from rule_testing import assert_same
+from rule_testing import assert_same, passes_checker, session_of
 
 SAMPLE_SIZE = int(os.environ.get("ONNXKIT_OPERATOR_SAMPLE", "200"))
 RANDOM_OPS = ("Bernoulli", "Multinomial", "Random")
 
 
 def run(model, feed):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
-    return ort.InferenceSession(model.SerializeToString(), options).run(None, feed)
-
-
-def passes_checker(model):
-    try:
-        onnx.checker.check_model(model, full_check=True)
-    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
-        return False
-    return True
+    return session_of(model).run(None, feed)
 
 
 def has_subgraphs_or_functions(model):

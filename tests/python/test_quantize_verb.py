@@ -9,7 +9,8 @@ import numpy as np
 import onnx
 import pytest
 
-from fixed_testing import DEFAULT, Scheme, model_of, reals, session_of
+from fixed_testing import DEFAULT, Scheme, model_of, reals
+from rule_testing import session_of
 
 S = DEFAULT.scale
 W = reals(0, [4, 3], -1, 1)

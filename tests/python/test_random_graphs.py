@@ -10,11 +10,10 @@ import random
 import numpy as np
 import onnx
 import onnx_ir
-import onnxruntime as ort
 import pytest
 
 from random_graphs import make_model, make_shuffled_model, omits_copies, shuffle
-from rule_testing import assert_same
+from rule_testing import assert_same, session_of
 
 SEEDS = range(int(os.environ.get("ONNXKIT_RANDOM_GRAPHS", "40")))
 CHANGES_INPUTS = ("add-initializers-to-inputs", "remove-initializers-from-inputs")
@@ -31,11 +30,7 @@ def feedable_inputs(model):
 
 def results(model, override_defaults=True):
     """The bytes of each output, with each branch taken, and then with the defaults overridden."""
-    options = ort.SessionOptions()
-    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
-    session = ort.InferenceSession(model.SerializeToString(), options)
+    session = session_of(model)
     runs = [(required_inputs(model), flags) for flags in ((0, 1), (1, 0), (1, 1))]
     if override_defaults:
         runs.append((feedable_inputs(model), (1, 0)))

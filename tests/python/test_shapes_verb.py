@@ -9,6 +9,7 @@ import onnxruntime as ort
 import pytest
 
 from program import EXAMPLE
+from rule_testing import passes_checker
 
 FLATTEN = """g (float[batch,seq,4] x) => (float[rows,?] y)
     <int64[2] target = {-1, 4}, float[4,2] w = {1, 2, 3, 4, 5, 6, 7, 8}> {
@@ -44,14 +45,6 @@ def declared(path):
 
 def run(path, **feed):
     return ort.InferenceSession(path, providers=["CPUExecutionProvider"]).run(None, feed)
-
-
-def passes_checker(model):
-    try:
-        onnx.checker.check_model(model, full_check=True)
-    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
-        return False
-    return True
 
 
 class TestShowing:

@@ -10,11 +10,11 @@ import numpy as np
 import onnx
 import onnx.compose
 import onnx.utils
-import onnxruntime as ort
 import pytest
 from onnx import helper, numpy_helper
 
 from random_graphs import make_model, omits_copies
+from rule_testing import session_of
 
 SEEDS = range(int(os.environ.get("ONNXKIT_RANDOM_GRAPHS", "40")))
 X = np.array([1, -2], np.float32)
@@ -29,11 +29,7 @@ def dims(value):
 
 
 def run(model, as_lists=True, **feed):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
-    session = ort.InferenceSession(model.SerializeToString(), options)
+    session = session_of(model)
     results = session.run(None, {name: feed[name] for name in names(session.get_inputs())})
     results = [each.tolist() if as_lists else each for each in results]
     return dict(zip(names(model.graph.output), results, strict=True))

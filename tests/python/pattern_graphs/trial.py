@@ -7,7 +7,7 @@ import onnx
 
 from pattern_graphs.composition import Sample
 from pattern_graphs.rounding import Judge
-from rule_testing import session_of
+from rule_testing import passes_checker, session_of
 
 ORIGINAL, OPTIMIZED = "the original", "the optimized model"
 
@@ -19,14 +19,6 @@ class Verdict:
     excused: int = 0  # How many outputs differed by more than the tolerance, through rounding.
     rules: set = field(default_factory=set)
     fault: str = ""
-
-
-def is_valid(model):
-    try:
-        onnx.checker.check_model(model, full_check=True)
-    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
-        return False
-    return True
 
 
 def results_of(model, feeds):
@@ -88,7 +80,7 @@ class Trial:
         assert before.ir_version < 4 or after.graph.input == before.graph.input, (
             "the inputs changed"
         )
-        if not is_valid(after) and is_valid(before):
+        if not passes_checker(after) and passes_checker(before):
             onnx.checker.check_model(after, full_check=True)
         session = session_of(after)
         for feed, want in self.expected:

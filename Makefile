@@ -8,6 +8,7 @@
 #   make format           format the C++ and the Python
 #   make bench            compare with other tools; needs 17 GB of disk (BENCH_ARGS=--help)
 #   make test-sanitizers  run the tests under the address and undefined-behaviour sanitizers
+#   make fuzz             fuzz the readers and the optimizer; needs Clang (docs/fuzzing.md)
 #   make test-models      optimize and quantize real models; downloads PyTorch and Hugging Face models
 
 PYTHON ?= python3
@@ -20,12 +21,16 @@ MODELS_PYTHON ?= $(MODELS_VENV)/bin/python
 MODELS_DIR ?= build/models
 GPT2_DIR ?= build/gpt2
 FIXED_MODELS_DIR ?= build/fixed-models
+# For each target.
+FUZZ_SECONDS ?= 600
+FUZZ_TARGETS ?= chain wire text json textproto safetensors npy npz expression
+FUZZ_CXX ?= clang++
 
 BIN := $(abspath $(VENV))/bin
 MODELS_VENV := build/models-venv
 PROGRAM := build/release/onnxkit
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
-CXX_FILES = $(shell find bench examples include python src tests -name '*.h' -o -name '*.cpp')
+CXX_FILES = $(shell find bench examples fuzz include python src tests -name '*.h' -o -name '*.cpp')
 CONFIGURE = $(BIN)/cmake --log-level=NOTICE -DONNXKIT_WARNINGS_AS_ERRORS=$(WARNINGS_AS_ERRORS) \
             -DONNXKIT_UNITY_BUILD=$(UNITY_BUILD)
 WITH_TESTS = -DONNXKIT_BUILD_TESTS=ON -DONNXKIT_BUILD_PYTHON=ON -DPython_EXECUTABLE=$(BIN)/python
@@ -44,7 +49,7 @@ export CMAKE_GENERATOR ?= Ninja
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(JOBS)
 export CTEST_PARALLEL_LEVEL ?= $(JOBS)
 
-.PHONY: demo build package configure-tests test lint format bench test-sanitizers test-models
+.PHONY: demo build package configure-tests test lint format bench test-sanitizers test-models fuzz
 .NOTPARALLEL:
 
 demo: build
@@ -89,6 +94,12 @@ test-sanitizers: $(VENV)/has-build $(VENV)/has-ccache $(VENV)/has-test
 	$(BIN)/ctest --preset sanitizers
 	ONNXKIT_PROGRAM=build/sanitizers/onnxkit $(BIN)/pytest -m 'not release_build' tests/python
 	$(WITH_SANITIZED_PACKAGE) $(BIN)/pytest -m 'not release_build' --capture=sys tests/package
+
+fuzz: $(VENV)/has-build $(VENV)/has-ccache $(VENV)/has-test
+	CXX=$(FUZZ_CXX) $(CONFIGURE) --preset fuzz
+	$(BIN)/cmake --build --preset fuzz
+	$(BIN)/python tools/make_fuzz_seeds.py build/fuzz/seeds
+	echo $(FUZZ_TARGETS) | xargs -n 1 -P $(JOBS) fuzz/run.sh build/fuzz $(FUZZ_SECONDS)
 
 test-models: package $(VENV)/has-hub \
              $(if $(filter $(MODELS_VENV)/%,$(MODELS_PYTHON)),$(MODELS_VENV)/has-models)

@@ -27,6 +27,14 @@ if(ONNXKIT_SANITIZE)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
 endif()
 
+# libstdc++ 12 calls its own deprecated get_temporary_buffer in stable_sort, and Clang reports it.
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  include(CheckCXXSourceCompiles)
+  check_cxx_source_compiles("#include <version>
+                             static_assert(_GLIBCXX_RELEASE == 12);
+                             int main() {}" ONNXKIT_USES_LIBSTDCXX_12)
+endif()
+
 # Most of the time of the compiler, and of clang-tidy, goes on the same headers and templates in
 # each file. Joining files saves two thirds of it. They are joined by folder, so that adding a file
 # regroups nothing: a private name only has to be unique in its folder.
@@ -55,6 +63,9 @@ function(onnxkit_configure_target target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # GCC 12 reports an impossible overlap inside std::string (GCC bug 105329).
     target_compile_options(${target} PRIVATE -Wno-restrict)
+  endif()
+  if(ONNXKIT_USES_LIBSTDCXX_12)
+    target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
   endif()
   if(ONNXKIT_WARNINGS_AS_ERRORS)
     target_compile_options(${target} PRIVATE -Werror)

@@ -17,12 +17,13 @@ OpId::OpId(std::string_view domain, std::string_view type, std::string_view over
 
     const Entry* intern(const Key& key) {
       if (const auto found = index.find(key); found != index.end()) return found->second;
-      const auto [domain, type, overload] = key;
+      const auto [spelling, name, variant] = key;
       const Entry* canonical = nullptr;
-      if (canonical_domain(domain) != domain) {
-        canonical = intern({canonical_domain(domain), type, overload});
+      if (canonical_domain(spelling) != spelling) {
+        canonical = intern({canonical_domain(spelling), name, variant});
       }
-      entries.push_back({std::string(domain), std::string(type), std::string(overload), canonical});
+      entries.push_back(
+          {std::string(spelling), std::string(name), std::string(variant), canonical});
       Entry& entry = entries.back();
       if (!canonical) entry.canonical = &entry;
       index.emplace(Key{entry.domain, entry.type, entry.overload}, &entry);

@@ -75,7 +75,8 @@ void append_best(size_t length, size_t count,
   Sizes order(length);
   std::iota(order.begin(), order.end(), 0);
   const auto end = order.begin() + static_cast<ptrdiff_t>(count);
-  std::partial_sort(order.begin(), end, order.end(), std::cref(is_better));
+  std::partial_sort(order.begin(), end, order.end(),
+                    [&](int64_t a, int64_t b) { return is_better(a, b); });
   out.insert(out.end(), order.begin(), end);
 }
 

@@ -1,0 +1,25 @@
+// A dimension expression. It must keep its value when printed and parsed, and stay in its bounds.
+
+#include "onnxkit/symbolic/expr.h"
+#include "target.h"
+
+namespace onnxkit::fuzz {
+
+void expression(std::string_view input) {
+  Expr expr;
+  if (!accepts([&] { expr = Expr::parse(input); }) || expr.is_unknown()) return;
+  // A name that stands alone is printed without backquotes, whatever it holds.
+  const Expr again = expr.name().empty() ? Expr::parse(to_string(expr)) : expr;
+  const Bounds bounds = expr.bounds();
+  for (const int64_t first : {0, 1, 7, 1000}) {
+    std::map<std::string, int64_t, std::less<>> sizes;
+    int64_t size = first;
+    for (const std::string& name : expr.symbols()) sizes[name] = size++;
+    const std::optional<int64_t> value = expr.evaluate(sizes);
+    if (!value) continue;
+    expect(bounds.lower <= *value && *value <= bounds.upper, "a value is within the bounds");
+    expect(again.evaluate(sizes).value_or(*value) == *value, "printing keeps the value");
+  }
+}
+
+}  // namespace onnxkit::fuzz

@@ -1,0 +1,24 @@
+#!/bin/sh
+# run.sh FOLDER SECONDS TARGET: fuzzes one target. FOLDER has the program and the seeds, and gets
+# the corpus, the log and the faults. Fails if there is a fault, found now or left from before.
+set -eu
+folder=$1 seconds=$2 target=$3
+corpus=$folder/corpus/$target faults=$folder/faults/$target log=$folder/$target.log
+mkdir -p "$corpus" "$faults"
+
+# A process that stops at a fault cannot remove its files.
+TMPDIR=$(mktemp -d)
+trap 'rm -rf "$TMPDIR"' EXIT
+# By default the sanitizer would keep a quarter of the allowed memory for itself.
+ASAN_OPTIONS=quarantine_size_mb=32:${ASAN_OPTIONS:-}
+export TMPDIR ASAN_OPTIONS UBSAN_OPTIONS=print_stacktrace=1 ONNXKIT_FUZZ_TARGET="$target"
+
+status=0
+"$folder/onnxkit_fuzz" -fork=1 -ignore_crashes=1 -ignore_ooms=1 -ignore_timeouts=1 \
+  -max_total_time="$seconds" -rss_limit_mb=1024 -timeout=10 -max_len=4096 \
+  -dict="$folder/seeds/$target.dict" -artifact_prefix="$faults/" \
+  "$corpus" "$folder/seeds/$target" >"$log" 2>&1 || status=$?
+
+echo "$target: $(grep '^#[0-9]*: ' "$log" | tail -n 1)"
+if find "$faults" -type f ! -name 'slow-unit-*' | grep .; then exit 1; fi
+exit "$status"

@@ -182,6 +182,7 @@ TEST(Engine, GivesTheSameWitnessInlinedOrNot) {
 TEST(Engine, RunsFromSeveralThreadsAtOnce) {
   const Engine engine(*model_of("g (int64[N] x) => (y) { s = Mul(x, x) y = Sub(s, x) }"), {3});
   std::vector<std::jthread> callers;
+  callers.reserve(3);
   for (int64_t start = 0; start < 3; ++start) {
     callers.emplace_back([engine, start] {
       Ints x(50'000);

@@ -35,6 +35,7 @@ std::vector<double> reals_from(const QuantizeResult& result, Span<float> x, size
 
 std::vector<std::string> operators_of(const QuantizeResult& result) {
   std::vector<std::string> names;
+  names.reserve(result.layers.size());
   for (const LayerInfo& layer : result.layers) names.push_back(layer.op);
   return names;
 }
@@ -86,6 +87,7 @@ TEST(Lowering, GivesOutputsThatAreInputsOrConstantsTheirNames) {
                                                {.no_rescale = {"p"}, .float_io = float_io});
     const auto outputs = Engine(*result.model).run({{"x", Array::from_values<float>({1}, {2})}});
     std::vector<std::pair<std::string, double>> seen;
+    seen.reserve(outputs.size());
     for (const auto& [name, datum] : outputs) {
       seen.emplace_back(name, float_io ? datum.array.values<float>()[0]
                                        : to_real(datum.array, {}).values<double>()[0]);

@@ -49,6 +49,9 @@ auto decode(const Source& source, const LoadOptions& options, std::string_view t
       context.check_unchanged();
       throw FormatError(
           strformat("it is truncated, damaged or not an ONNX file ({})", error.what()));
+    } catch (const Error&) {
+      context.check_unchanged();  // A change to the file can cause any error.
+      throw;
     }
   } catch (const Error&) {
     rethrow_with_context(context.file() ? "cannot read " + quote(context.file()->path().native())

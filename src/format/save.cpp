@@ -144,9 +144,26 @@ class Saver {
     index_->sync();
   }
 
-  // No model reads an index, so it can follow the files that it lists.
+  // No model reads an index, but other tools do, and would find a mixture of old and new shards.
+  void withdraw_old_index() const {
+    if (!index_ || !has_old_data()) return;
+    std::error_code error;
+    fs::remove(index_->target(), error);
+    if (error) throw_system_error("replace", index_->target().native(), error.value());
+  }
+
+  void commit_index() {
+    try {
+      if (index_) index_->commit();
+    } catch (const IoError& error) {
+      throw IoError(strformat("{}. The new model is whole at {}, and needs no index to be loaded",
+                              error.what(), quote(path_.native())),
+                    error.code());
+    }
+  }
+
   void settle_other_files() {
-    if (index_) index_->commit();
+    commit_index();
     if (layout_->keeps_references()) return;
     result_.unused_files = unused_data_files(model_, path_, data_paths_);
     remove_index_of(result_.unused_files, index_ ? index_->target() : fs::path());
@@ -238,7 +255,7 @@ class Saver {
     StagedData data;
     data.write(*layout_, path_.parent_path(), options_, progress_, &model_file);
 
-    const FolderLock lock(path_.parent_path());
+    lock_.emplace(path_.parent_path(), [this] { progress_.report(); });
     if (data_name_is_in_use()) {
       replace_both(model_file, data);
       return;
@@ -247,7 +264,9 @@ class Saver {
     const bool durable = has_old_data() || entry_exists(path_);
     data.seal(durable);
     model_file.seal(durable);
+    if (index_) index_->seal(durable);
     try {
+      withdraw_old_index();
       data.commit();
       model_file.commit();
     } catch (const Error&) {
@@ -276,6 +295,7 @@ class Saver {
     interim_model.seal(true);
     data.seal(true);
     model_file.seal(true);
+    if (index_) index_->seal(true);
 
     try {
       interim_data.commit();
@@ -285,6 +305,7 @@ class Saver {
       throw;
     }
     try {
+      withdraw_old_index();
       data.commit();
       model_file.commit();
     } catch (const IoError& error) {
@@ -306,6 +327,7 @@ class Saver {
   WireWriter encoded_;  // Empty for the text syntax, which is printed as it is written.
   std::string index_text_;
   std::optional<StagedFile> index_;
+  std::optional<FolderLock> lock_;  // Held until the index is settled too.
   ProgressSink progress_;
   SaveResult result_;
 };

@@ -162,7 +162,8 @@ std::string random_suffix() {
   return strformat("{:08x}{:08x}", random(), random());
 }
 
-FolderLock::FolderLock(const fs::path& folder) : descriptor_(open_folder(folder)) {
+FolderLock::FolderLock(const fs::path& folder, const std::function<void()>& while_waiting)
+    : descriptor_(open_folder(folder)) {
   const auto deadline = std::chrono::steady_clock::now() + kLongestLockWait;
   while (descriptor_ && flock(descriptor_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     if (std::chrono::steady_clock::now() > deadline) {
@@ -170,7 +171,7 @@ FolderLock::FolderLock(const fs::path& folder) : descriptor_(open_folder(folder)
                               quote(or_current(folder).native())),
                     EWOULDBLOCK);
     }
-    poll_interrupt();
+    while_waiting();
     const BlockingCall blocking;
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }

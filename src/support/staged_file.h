@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -67,7 +68,8 @@ std::string random_suffix();
 /// it does nothing. Throws IoError if the wait is very long.
 class FolderLock {
  public:
-  explicit FolderLock(const std::filesystem::path& folder);
+  /// `while_waiting` is called now and then, and may throw to give up.
+  FolderLock(const std::filesystem::path& folder, const std::function<void()>& while_waiting);
 
  private:
   Descriptor descriptor_;

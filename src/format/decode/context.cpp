@@ -46,7 +46,13 @@ void DecodeContext::substitute(std::string bytes) {
 }
 
 void DecodeContext::check_unchanged() const {
-  if (file_) file_->check_unchanged(*file_->descriptor());
+  if (!file_) return;
+  file_->check_unchanged(*file_->descriptor());
+  // Data files are opened by name, after the model. A save replaces the model before its data, so
+  // they are this model's as long as it still has its name.
+  if (!locations_.empty() && !InputFile(file_->path()).is_same_as(*file_)) {
+    throw IoError("it was replaced while it was in use, so its data may be another model's");
+  }
 }
 
 std::shared_ptr<const Storage> DecodeContext::storage_for(std::string_view data) const {

@@ -4,11 +4,12 @@ import warnings
 
 import pytest
 
+from fault_testing import shimmed
 from fixed_testing import quantized
 from program import onnxkit
 from rule_testing import optimizer
 
-__all__ = ["onnxkit", "optimizer", "quantized"]
+__all__ = ["onnxkit", "optimizer", "quantized", "shimmed"]
 
 
 @pytest.fixture(scope="session")

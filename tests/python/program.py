@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -31,6 +32,14 @@ class Program:
         allowed = status if isinstance(status, tuple) else (status,)
         assert done.returncode in allowed, f"{done.args} gave {done.returncode}:\n{done.stderr}"
         return done
+
+
+def has_open(process, path):
+    for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
+        with suppress(OSError):
+            if descriptor.readlink().is_relative_to(path):
+                return True
+    return False
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from program import EXAMPLE, TIMEOUT_SECONDS
+from program import EXAMPLE, TIMEOUT_SECONDS, has_open
 from running import write_model
 from samples import save_hollow, snapshot
 
@@ -68,14 +68,6 @@ class TestStandardOutput:
 
     def test_closed(self, onnxkit, line):
         assert "standard output" in onnxkit(*line, status=2, preexec_fn=lambda: os.close(1)).stderr
-
-
-def has_open(process, path):
-    for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
-        with suppress(OSError):
-            if descriptor.readlink().is_relative_to(path):
-                return True
-    return False
 
 
 @contextmanager

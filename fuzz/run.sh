@@ -9,8 +9,8 @@ mkdir -p "$corpus" "$faults"
 # A process that stops at a fault cannot remove its files.
 TMPDIR=$(mktemp -d)
 trap 'rm -rf "$TMPDIR"' EXIT
-# By default the sanitizer would keep a quarter of the allowed memory for itself.
-ASAN_OPTIONS=quarantine_size_mb=32:${ASAN_OPTIONS:-}
+# By default the sanitizer keeps a quarter of the allowed memory, and notes who allocated what.
+ASAN_OPTIONS=quarantine_size_mb=32:malloc_context_size=0:${ASAN_OPTIONS:-}
 export TMPDIR ASAN_OPTIONS UBSAN_OPTIONS=print_stacktrace=1 ONNXKIT_FUZZ_TARGET="$target"
 
 status=0

@@ -13,6 +13,7 @@ import io
 import json
 import re
 import sys
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -20,10 +21,12 @@ from typing import Any
 
 import numpy as np
 import onnx
-from onnx import helper, serialization
+from onnx import helper, numpy_helper, serialization
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 MAX_SEED_BYTES = 4096
+CASES_PER_OPERATOR = 4
+MAX_CONSTANT_ELEMENTS = 16
 MAX_DICTIONARY_WORDS = 500
 EXPRESSIONS = [
     "batch*seq - 2*(past + 1)",
@@ -39,7 +42,7 @@ Seeds = Iterator[tuple[str, bytes]]
 
 
 def generator(name: str) -> Any:
-    """A module of the tests, which have no types."""
+    """A module of tests, which has no types."""
     return importlib.import_module(name)
 
 
@@ -65,9 +68,46 @@ def runnable_models() -> Iterator[onnx.ModelProto]:
         yield generator("pattern_graphs.composition").Sample(seed).model
 
 
+def operator_models() -> Iterator[onnx.ModelProto]:
+    """Some of onnx's cases for each operator, with their small inputs made constant."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # The cases overflow and divide by zero on purpose.
+        cases = generator("onnx.backend.test.case.node").collect_testcases()
+    taken: Counter[str] = Counter()
+    for case in cases:
+        graph = case.model.graph
+        if len(graph.node) > 1 or taken[graph.node[0].op_type] == CASES_PER_OPERATOR:
+            continue
+        taken[graph.node[0].op_type] += 1
+        for value, array in zip(list(graph.input), case.data_sets[0][0], strict=False):
+            if isinstance(array, np.ndarray) and array.size <= MAX_CONSTANT_ELEMENTS:
+                graph.initializer.append(numpy_helper.from_array(array, value.name))
+                graph.input.remove(value)
+        # A declared size would make nearly every change an error.
+        for output in graph.output:
+            for dim in output.type.tensor_type.shape.dim:
+                dim.Clear()
+        case.model.ir_version = max(case.model.ir_version, 4)
+        yield case.model
+
+
+def start_of(model: onnx.ModelProto) -> onnx.ModelProto:
+    """As many of its first nodes as fit in a seed, with the weights that they read."""
+    graph = model.graph
+    del graph.value_info[:]
+    while model.ByteSize() > MAX_SEED_BYTES:
+        del graph.node[-1]
+        read = {name for node in graph.node for name in node.input}
+        for tensor in [tensor for tensor in graph.initializer if tensor.name not in read]:
+            graph.initializer.remove(tensor)
+    graph.output[0].name = graph.node[-1].output[0]
+    return model
+
+
 def odd_models() -> Iterator[onnx.ModelProto]:
     for path in sorted((REPOSITORY / "tests/traps/cases").glob("*.onnxtxt")):
         yield onnx.parser.parse_model(path.read_text())
+    yield start_of(onnx.load(REPOSITORY / "examples/encoder.onnx"))
     yield from (case.model for case in generator("broken_models").CASES)
     for seed in range(30):
         yield generator("random_graphs").make_model(seed, untidy=True)
@@ -75,7 +115,7 @@ def odd_models() -> Iterator[onnx.ModelProto]:
 
 
 def model_seeds() -> Seeds:
-    for model in [*runnable_models(), *odd_models()]:
+    for model in [*runnable_models(), *operator_models(), *odd_models()]:
         yield "chain", model.SerializeToString()
         yield from (("chain", text) for text in as_text(model))
     for model in odd_models():
@@ -139,8 +179,6 @@ def main() -> None:
     for target, seed in [*model_seeds(), *array_seeds()]:
         if len(seed) <= MAX_SEED_BYTES:
             seeds.setdefault(target, []).append(seed)
-    for target in ("chain", "wire"):
-        seeds[target].append((REPOSITORY / "examples/encoder.onnx").read_bytes())
 
     for target, contents in seeds.items():
         (folder / target).mkdir(parents=True, exist_ok=True)

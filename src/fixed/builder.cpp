@@ -93,6 +93,8 @@ std::vector<Term> Builder::emit_many(OpId op, Span<Term> inputs, Span<Ref<Attr>>
   std::vector<Value*> values;
   for (const Term& input : inputs) values.push_back(value_of(input));
   while (!values.empty() && !values.back()) values.pop_back();
+  // A body imports "" alone, and ONNX Runtime does not take "ai.onnx" for that in a function.
+  if (op.in_standard_domain() && !op.domain().empty()) op = OpId("", op.type());
   Node& node = state_.body->add_node(op, values, count);
   for (const Ref<Attr>& attr : attrs) node.set_attr(attr);
 

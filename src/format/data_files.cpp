@@ -1,5 +1,7 @@
 #include "format/data_files.h"
 
+#include <strings.h>
+
 #include <algorithm>
 
 #include "format/foreign_files.h"
@@ -15,6 +17,38 @@ std::string with_forward_slashes(std::string_view location) {
   std::string text(location);
   std::replace(text.begin(), text.end(), '\\', '/');
   return text;
+}
+
+bool has_drive(std::string_view text) { return text.size() > 2 && text.substr(1, 2) == ":/"; }
+
+bool is_absolute_on_windows(std::string_view location) {
+  return has_drive(with_forward_slashes(location)) || location.starts_with("\\\\");
+}
+
+// The file in `folder` that Windows would take for `location`. Empty if there is none. It follows
+// no link, so it tells nothing of other folders.
+fs::path find_in_any_case(const fs::path& folder, const fs::path& location) {
+  fs::path found;
+  for (const fs::path& part : location.lexically_normal()) {
+    std::error_code error;
+    fs::directory_iterator entry(folder / found, error);
+    const fs::directory_iterator end;
+    while (entry != end && strcasecmp(entry->path().filename().c_str(), part.c_str()) != 0) {
+      entry.increment(error);
+    }
+    if (entry == end || entry->is_symlink(error)) return {};
+    found /= entry->path().filename();
+  }
+  return found;
+}
+
+void refuse_other_case(const fs::path& folder, const std::string& location) {
+  const fs::path found = find_in_any_case(folder, with_forward_slashes(location));
+  if (found.empty()) return;
+  throw IoError(
+      strformat("its data file {} does not exist, but {} does; rename that, since case matters "
+                "here, unlike on Windows",
+                quote(location), quote(found.native())));
 }
 
 fs::path resolved(const fs::path& path) {
@@ -66,8 +100,7 @@ void refuse_lfs_pointer(const InputFile& file) {
 
 bool is_plain_location(std::string_view location) {
   const std::string text = with_forward_slashes(location);
-  const bool has_drive = text.size() > 2 && text[1] == ':' && text[2] == '/';
-  return !text.empty() && !text.starts_with('/') && !has_drive &&
+  return !text.empty() && !text.starts_with('/') && !has_drive(text) &&
          text.find('\0') == std::string::npos &&
          ('/' + text + '/').find("/../") == std::string::npos;
 }
@@ -96,6 +129,12 @@ fs::path DataFiles::path_of(const std::string& location) const {
 
 void DataFiles::require_allowed(const std::string& location, const fs::path& real_path) const {
   if (is_inside_any(real_path, trusted_)) return;
+  if (is_absolute_on_windows(location)) {
+    throw IoError(
+        strformat("its data location {} is absolute, and a path on Windows; save the model again "
+                  "there, with a location that is relative to its folder",
+                  quote(location)));
+  }
   const bool plain = is_plain_location(location);
   if (plain && (is_inside(real_path, folder_) || is_inside_any(real_path, blob_stores_))) return;
   throw IoError(strformat(
@@ -116,6 +155,9 @@ std::shared_ptr<const InputFile> DataFiles::open(const std::string& location) {
   // Checked before, so that nothing forbidden is opened, and after, since links can change.
   const fs::path path = path_of(location);
   require_allowed(location, resolved(path));
+  if (std::error_code error; is_plain_location(location) && !fs::exists(path, error) && !error) {
+    refuse_other_case(folder_, location);
+  }
   auto file = std::make_shared<const InputFile>(path);
   require_allowed(location, file->real_path());
   if (file->link_count() > 1 && !allow_hard_links_) {

@@ -6,6 +6,7 @@
 #include "format/data_files.h"
 #include "format/data_layout.h"
 #include "format/encode/encoder.h"
+#include "onnxkit/analysis/check.h"
 #include "onnxkit/ir/clone.h"
 #include "onnxkit/ir/traversal.h"
 #include "onnxkit/passes/common.h"
@@ -208,14 +209,34 @@ Ref<Model> with_weights_in_main_graph(const Model& model) {
   return copy;
 }
 
-}  // namespace
-
-Owned<OrtSession> create_ort_session(const Model& model, OrtSessionOptions& options) {
+Owned<OrtSession> hand_over(const Model& model, OrtSessionOptions& options) {
   if (const Handover direct(model); direct.inline_bytes() <= kMostInlineBytes) {
     return direct.create_session(options);
   }
   const Ref<Model> lifted = with_weights_in_main_graph(model);
   return Handover(*lifted).create_session(options);
+}
+
+// The runtime believes a stale declaration, and then blames a later node. Empty if there is none.
+std::string note_on_stale_declaration(const Model& model) {
+  for (const Problem& problem : check(model, {.external_data = false})) {
+    if (problem.severity != Severity::kError || !problem.rule.starts_with("declared-")) continue;
+    return strformat("; the cause may be that {}; `onnxkit shapes IN OUT` renews value_info",
+                     problem.message);
+  }
+  return {};
+}
+
+}  // namespace
+
+Owned<OrtSession> create_ort_session(const Model& model, OrtSessionOptions& options) {
+  try {
+    return hand_over(model, options);
+  } catch (const RuntimeError& error) {
+    const std::string note = note_on_stale_declaration(model);
+    if (note.empty()) throw;
+    throw RuntimeError(error.what() + note);
+  }
 }
 
 Buffer encode_structure(const Model& model) {

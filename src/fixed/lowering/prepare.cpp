@@ -9,6 +9,7 @@
 #include "onnxkit/ops/schema.h"
 #include "onnxkit/passes/common.h"
 #include "onnxkit/passes/optimize.h"
+#include "ops/newer_opset.h"
 #include "support/strings.h"
 
 namespace onnxkit::fixed {
@@ -41,6 +42,9 @@ void require_float_model(const Model& model) {
                   describe(node)));
   });
   if (!model.training_info.empty()) throw QuantizeError("the model has training graphs");
+  if (const std::string cause = describe_newer_opset(model.graph()); !cause.empty()) {
+    throw QuantizeError(cause);
+  }
   if (const auto opset = model.graph().opset_version(); opset && *opset < kOldestOpset) {
     throw QuantizeError(
         strformat("the model has opset {}, and the oldest that can be quantized is "

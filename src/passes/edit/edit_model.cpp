@@ -7,6 +7,7 @@
 #include "onnxkit/ir/edit.h"
 #include "onnxkit/ir/traversal.h"
 #include "onnxkit/passes/common.h"
+#include "ops/newer_opset.h"
 #include "passes/dim_writer.h"
 #include "passes/edit/parts.h"
 #include "passes/fixed_ports.h"
@@ -39,8 +40,9 @@ void declare_added_output(Value& value, const Fact& fact, DimWriter& write) {
     value.set_shape(Shape::create(std::move(dims)));
   }
   if (!value.type() || (!value.shape() && value.type()->kind() == TypeKind::kTensor)) {
-    throw ArgumentError(strformat("{} cannot be an output, since its {} is not known",
-                                  quote(value.name()), value.type() ? "rank" : "type"));
+    throw ArgumentError(strformat("{} cannot be an output, since its {} is not known{}",
+                                  quote(value.name()), value.type() ? "rank" : "type",
+                                  note_on_newer_opset(value)));
   }
 }
 

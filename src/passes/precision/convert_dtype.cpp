@@ -7,6 +7,7 @@
 #include "onnxkit/passes/common.h"
 #include "onnxkit/passes/precision.h"
 #include "onnxkit/support/error.h"
+#include "ops/newer_opset.h"
 #include "passes/names.h"
 #include "passes/precision/retype.h"
 #include "support/nearest_name.h"
@@ -29,6 +30,9 @@ void require_convertible(const Model& model, DataType dtype) {
   if (dtype == DataType::kBfloat16 && tree.opset() < 13) {
     throw ArgumentError(
         strformat("bfloat16 needs opset 13 or later, and the model has opset {}", tree.opset()));
+  }
+  if (const std::string cause = describe_newer_opset(model.graph()); !cause.empty()) {
+    throw ArgumentError(cause);
   }
   if (tree.opset() == 0 || tree.opset() > newest_opset()) {
     throw ArgumentError("the model imports no version of the standard operators that is known");

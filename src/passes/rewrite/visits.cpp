@@ -115,9 +115,15 @@ void RewriteState::drop_false_declarations(const Node& node) {
   for (Value* output : node.outputs()) {
     const Node* holder = node.graph()->parent();
     const bool is_interface = output->is_graph_output() && !(holder && holder->op().is("If"));
-    if (!output->shape() || is_interface) continue;
+    if (!(output->type() || output->shape()) || is_interface) continue;
     const Fact& fact = engine_.fact(*output);
-    if (fact.container || !fact.shape || !is_false_of(*output->shape(), *fact.shape)) continue;
+    if (fact.container) continue;
+    if (fact.has_type() && output->dtype() != DataType::kUndefined &&
+        output->dtype() != fact.dtype) {
+      output->set_type(fact.type());
+    } else if (!output->shape() || !fact.shape || !is_false_of(*output->shape(), *fact.shape)) {
+      continue;
+    }
     output->set_shape(nullptr);
     ++dropped_declarations_;
   }

@@ -7,6 +7,7 @@
 #include "onnxkit/ir/unique_names.h"
 #include "onnxkit/passes/common.h"
 #include "onnxkit/support/error.h"
+#include "ops/newer_opset.h"
 #include "passes/dim_writer.h"
 #include "passes/fixed_ports.h"
 #include "passes/surgery/cut.h"
@@ -59,8 +60,9 @@ class InterfaceTypes {
                                   std::string_view or_else) {
     const Node* producer = value.producer();
     throw ArgumentError(strformat(
-        "the {} of {}{} cannot be inferred; cut elsewhere, or declare it in value_info{}", what,
-        describe(value), producer ? ", from " + describe(*producer) + "," : "", or_else));
+        "the {} of {}{} cannot be inferred{}; cut elsewhere, or declare it in value_info{}", what,
+        describe(value), producer ? ", from " + describe(*producer) + "," : "",
+        note_on_newer_opset(value), or_else));
   }
 
   ShapeAnalysis analysis_;

@@ -1,22 +1,14 @@
-"""The examples of docs/python.md run as they are written."""
+"""Each Python example of the manual runs as it is written. test_manual.py has the other kinds."""
 
-import re
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-REPOSITORY = Path(__file__).resolve().parents[2]
-EXAMPLES = re.findall(
-    r"```python\n(.*?)```", (REPOSITORY / "docs/python.md").read_text(), re.DOTALL
-)
+from manual import blocks_in, write_stand_ins
 
 
-@pytest.mark.parametrize("index", range(11))
-def test_example(tmp_path, index):
-    assert len(EXAMPLES) == 11
-    shutil.copy(REPOSITORY / "examples/encoder.onnx", tmp_path / "in.onnx")
-    script = EXAMPLES[index] + "\nassert 0 < len(model.graph)"
-    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+@pytest.mark.parametrize("block", blocks_in("python"), ids=str)
+def test_example(tmp_path, block):
+    write_stand_ins(tmp_path)
+    subprocess.run([sys.executable, "-c", block.code], cwd=tmp_path, check=True)

@@ -5,6 +5,7 @@
 #include "fixed/builder_state.h"
 #include "fixed/scaling.h"
 #include "onnxkit/support/error.h"
+#include "onnxkit/support/limits.h"
 #include "support/endian.h"
 #include "support/strings.h"
 
@@ -70,6 +71,12 @@ Value* Builder::value_of(const Term& term, DataType number_type) {
 }
 
 Term Builder::list(Span<int64_t> values) {
+  uint64_t& listed = state_.size_limits.listed;
+  if (listed + values.size() > limits::kMaxListedPositions) {
+    throw ArgumentError(
+        strformat("the layers would list more than {} positions", limits::kMaxListedPositions));
+  }
+  listed += values.size();
   return constant(Tensor::from_values<int64_t>({static_cast<int64_t>(values.size())}, values));
 }
 

@@ -13,6 +13,8 @@ namespace onnxkit::fixed {
 struct SizeLimits {
   std::map<std::string, int64_t> known;
   std::map<std::string, int64_t> used;
+  /// Numbers in the lists of all bodies so far.
+  uint64_t listed = 0;
 };
 
 /// One body, while it is written.

@@ -63,6 +63,37 @@ bool merge_imports(const std::vector<OpsetImport>& imports, Versions& versions) 
   return true;
 }
 
+// How many plain nodes a copy of it costs as much as, without its subgraphs.
+uint64_t weight_of(const Node& node) {
+  constexpr uint64_t kBytesPerNode = 256;
+  constexpr uint64_t kBytesPerItem = 16;
+  // A model that stores a larger tensor is no small file, and copies share its bytes.
+  constexpr uint64_t kMostCountedBytes = 1 << 16;
+  uint64_t items = node.inputs().size() + node.outputs().size();
+  uint64_t bytes = node.name().size();
+  for (const Value* output : node.outputs()) bytes += output->name().size();
+  for (const Attr* attr : node.attrs()) {
+    if (!attr->has_value()) continue;
+    if (attr->type() == AttrType::kString) bytes += attr->as_string().size();
+    if (attr->type() == AttrType::kInts) items += attr->as_ints().size();
+    if (attr->type() == AttrType::kFloats) items += attr->as_floats().size();
+    if (attr->type() == AttrType::kStrings) {
+      for (const std::string& text : attr->as_strings()) bytes += kBytesPerItem + text.size();
+    }
+    for (const Ref<Tensor>& tensor : attr->tensors()) {
+      if (!tensor->sparse()) bytes += std::min(tensor->byte_size(), kMostCountedBytes);
+    }
+  }
+  return 1 + (bytes + items * kBytesPerItem) / kBytesPerNode;
+}
+
+uint64_t allowed_growth(const Model& model) {
+  uint64_t stored = 0;
+  for_each_node(model, [&](const Node& node) { stored += weight_of(node); });
+  return std::min(limits::kMaxSpareInlinedNodes + stored * limits::kMaxInlinedPerNode,
+                  limits::kMaxInlinedNodes);
+}
+
 // An upper bound on the nodes that a piece of a function becomes: `nodes`, and `graph_copies` times
 // the size of the graphs that the function is passed. Both stop just above the limit.
 struct Size {
@@ -107,7 +138,7 @@ class GrowthEstimate {
           graphs.add(size_of(*inner, is_copied || is_call, depth + 1));
         }
       }
-      size.add({is_copied ? 1U : 0U, 0});
+      size.add({is_copied ? weight_of(*node) : 0, 0});
       if (is_call) size.add({sizes_[*callee].nodes, 0});
       size.add(graphs, is_call ? std::max<uint64_t>(sizes_[*callee].graph_copies, 1) : 1);
     }
@@ -156,10 +187,9 @@ InlinePlan plan_inlining(const Model& model, const FunctionIndex& index,
     plan.hosts.push_back(i);
     growth.add(estimate.size_of(model.functions[i]->body(), false, 0));
   }
-  if (growth.nodes > limits::kMaxInlinedNodes) {
-    throw LimitError(
-        strformat("it would add more than {} nodes; skip this pass to keep the functions",
-                  limits::kMaxInlinedNodes));
+  if (const uint64_t allowed = allowed_growth(model); growth.nodes > allowed) {
+    throw LimitError(strformat(
+        "it would add more than {} nodes; skip this pass to keep the functions", allowed));
   }
   return plan;
 }

@@ -164,7 +164,7 @@ TEST(InlineFunctions, RefusesExponentialGrowthBeforeAnyChange) {
     const Ref<Model> model = model_of(text);
     const std::string before = to_text(*model);
     EXPECT_THAT(message_of<PassError>([&] { P().run(*model); }),
-                HasSubstr("more than 2000000 nodes"));
+                HasSubstr("it would add more than"));
     EXPECT_EQ(to_text(*model), before);
   }
 }

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 /// Bounds on input, set well above what real models need. Passing one throws LimitError, unless its
-/// comment says otherwise.
+/// comment says otherwise. docs/limits.md lists them all.
 namespace onnxkit::limits {
 
 /// Graphs inside graphs, types inside types, sequences inside sequences, and calls inside
@@ -14,11 +14,24 @@ inline constexpr size_t kMaxNesting = 128;
 /// The largest message that protobuf, and so every other ONNX tool, can read.
 inline constexpr uint64_t kMaxMessageBytes = (uint64_t{1} << 31) - 1;
 
+/// Messages inside messages, in JSON and textproto. It is room for graphs at their limit, which
+/// take three messages each, around types at theirs.
+inline constexpr size_t kMaxMessageDepth = 6 * kMaxNesting;
+
+/// Bytes of a safetensors header. The safetensors package reads no longer one.
+inline constexpr uint64_t kMaxSafetensorsHeader = 100'000'000;
+
+/// Bytes of a .npy header. Past it comes a FormatError.
+inline constexpr size_t kMaxNpyHeader = 65'535;
+
 /// Elements in one tensor. It leaves room to count their bits in 64 bits.
 inline constexpr uint64_t kMaxTensorElements = uint64_t{1} << 56;
 
-/// Nodes that inlining may add to a model.
+/// Nodes that inlining may add to a model: at most the first, and at most the second for each node
+/// that it stores, with the third besides. A node with many edges or much data counts as several.
 inline constexpr uint64_t kMaxInlinedNodes = 2'000'000;
+inline constexpr uint64_t kMaxInlinedPerNode = 256;
+inline constexpr uint64_t kMaxSpareInlinedNodes = 50'000;
 
 /// Symbols and operations in one dimension expression. A larger one is unknown.
 inline constexpr size_t kMaxExpressionSize = 256;
@@ -30,7 +43,7 @@ inline constexpr size_t kMaxInferredRank = 64;
 inline constexpr size_t kMaxTrackedElements = 128;
 
 /// Nodes that inference may visit again, in calls of functions and in trial runs of loops. Past it,
-/// their shapes are unknown.
+/// their shapes are unknown. A node with many edges, or deep in loops, counts as several.
 inline constexpr uint64_t kMaxRepeatedInferences = 1'000'000;
 
 /// Bytes that computing one constant node may hold, and steps (a multiplication and an addition,
@@ -62,6 +75,19 @@ inline constexpr int64_t kMaxForecastElements = 4096;
 /// Edits and tensors that one reader of a sequence follows back, unless they go with it. Past it,
 /// the sequence stays.
 inline constexpr size_t kMaxSequenceSteps = 1024;
+
+/// Elements that quantizing may fill in for a model's sparse tensors: this many for each that they
+/// store, and these besides. Past it comes a QuantizeError.
+inline constexpr uint64_t kMaxDensePerElement = 1024;
+inline constexpr uint64_t kMaxSpareDenseElements = uint64_t{1} << 24;
+
+/// Positions that the layers of a quantized model may list, as for a Resize, and factors that one
+/// ReduceProd is written out as. Past either comes a QuantizeError.
+inline constexpr uint64_t kMaxListedPositions = uint64_t{1} << 22;
+inline constexpr int64_t kMaxProductFactors = 64;
+
+/// Nodes that are walked in the search for repairs that change a batch. Past it, the search stops.
+inline constexpr size_t kMaxBatchSearchNodes = 500'000;
 
 /// Bytes that the arrays of a .npy or .npz file may take in memory: this many for each byte of the
 /// file, and these besides.

@@ -14,6 +14,8 @@ namespace onnxkit {
 namespace {
 
 constexpr size_t kNodesBetweenPolls = 4096;
+// So many edges take about as long as a node does.
+constexpr size_t kEdgesPerVisit = 8;
 
 // Sets a variable until the end of the block.
 template <typename T>
@@ -187,7 +189,11 @@ std::vector<Fact> InferenceEngine::infer_subgraph(const Graph& graph, std::vecto
 }
 
 bool InferenceEngine::infer_node(const Node& node) {
-  if (visit_ == Visit::kTrial || !calls_.empty()) ++repeated_nodes_;
+  if (visit_ == Visit::kTrial || !calls_.empty()) {
+    // Each level of loops multiplies the trials, so deep ones count for more.
+    repeated_nodes_ += (visit_ == Visit::kTrial ? depth_ : 1) +
+                       (node.inputs().size() + node.outputs().size()) / kEdgesPerVisit;
+  }
   if (++visited_nodes_ % kNodesBetweenPolls == 0) poll_interrupt();
   const Operator& op = frames_.back().operators[node.op()];
 

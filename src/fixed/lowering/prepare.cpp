@@ -9,7 +9,7 @@
 #include "onnxkit/ops/schema.h"
 #include "onnxkit/passes/common.h"
 #include "onnxkit/passes/optimize.h"
-#include "ops/newer_opset.h"
+#include "onnxkit/support/limits.h"
 #include "support/strings.h"
 
 namespace onnxkit::fixed {
@@ -50,6 +50,23 @@ void require_float_model(const Model& model) {
         strformat("the model has opset {}, and the oldest that can be quantized is "
                   "{}; onnx.version_converter upgrades it",
                   *opset, kOldestOpset));
+  }
+}
+
+// The quantized model holds every element of a sparse tensor.
+void require_affordable_weights(const Graph& graph) {
+  uint64_t left = limits::kMaxSpareDenseElements;
+  for (const Value* value : graph.initializers()) {
+    const Tensor* tensor = value->const_value();
+    if (!tensor || !tensor->sparse()) continue;
+    const uint64_t stored = tensor->sparse()->values->element_count();
+    left += stored * limits::kMaxDensePerElement;
+    if (tensor->element_count() > left) {
+      throw QuantizeError(
+          strformat("the sparse tensor {} stores {} of {} elements, and is too large to make dense",
+                    quote(value->name()), stored, tensor->element_count()));
+    }
+    left -= tensor->element_count();
   }
 }
 
@@ -122,6 +139,7 @@ Ref<Model> prepare(const Model& model, const QuantizeOptions& options) {
   } catch (const PassError& error) {
     throw QuantizeError(error.what());
   }
+  require_affordable_weights(copy->graph());
   name_every_node(copy->graph());
   return copy;
 }

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <set>
 
+#include "onnxkit/support/limits.h"
 #include "support/endian.h"
 
 namespace onnxkit::arrays {
@@ -10,7 +11,6 @@ namespace {
 
 constexpr std::string_view kNpyMagic = "\x93NUMPY";
 constexpr size_t kNpyAlignment = 64;
-constexpr size_t kLongestNpyHeader = 65535;
 
 // The header is a Python literal: {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }
 class HeaderParser {
@@ -123,7 +123,8 @@ NpyHeader read_npy_header(ByteStream& in) {
                                 static_cast<uint8_t>(version[1])));
   }
   const uint64_t size = load_little_endian(to_bytes(in.read_text(version[0] == 1 ? 2 : 4)));
-  if (size > kLongestNpyHeader) throw FormatError("its header is too long for that of a tensor");
+  if (size > limits::kMaxNpyHeader)
+    throw FormatError("its header is too long for that of a tensor");
   return HeaderParser(in.read_text(size)).parse();
 }
 
@@ -139,7 +140,7 @@ std::string encode_npy_header(const NpyHeader& header) {
 
   std::string start = std::string(kNpyMagic) + std::string("\1\0\0\0", 4);
   text.append(kNpyAlignment - 1 - (start.size() + text.size()) % kNpyAlignment, ' ') += '\n';
-  if (text.size() > kLongestNpyHeader) throw FormatError("it has too many dimensions");
+  if (text.size() > limits::kMaxNpyHeader) throw FormatError("it has too many dimensions");
   store_little_endian(text.size(), std::as_writable_bytes(std::span(start)).last(2));
   return start + text;
 }

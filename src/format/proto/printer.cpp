@@ -5,6 +5,7 @@
 #include "format/proto/proto_text.h"
 #include "format/proto/speller.h"
 #include "format/wire_reader.h"
+#include "onnxkit/support/limits.h"
 #include "support/strings.h"
 #include "tensor/recipes/read_ahead.h"
 
@@ -123,8 +124,9 @@ class WirePrinter {
   }
 
   void message(const MessageType& type, Occurrences parts) {
-    if (++depth_ > kMaxMessageDepth) {
-      throw LimitError(strformat("messages are nested more than {} deep", kMaxMessageDepth));
+    if (++depth_ > limits::kMaxMessageDepth) {
+      throw LimitError(
+          strformat("messages are nested more than {} deep", limits::kMaxMessageDepth));
     }
     const std::vector<Occurrence> found = gather(type, parts);
     out_ << "{";

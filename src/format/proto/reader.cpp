@@ -10,6 +10,7 @@
 #include "format/syntax_error.h"
 #include "format/text/syntax.h"
 #include "format/wire_reader.h"
+#include "onnxkit/support/limits.h"
 #include "support/chunks.h"
 #include "support/endian.h"
 #include "support/nearest_name.h"
@@ -235,7 +236,7 @@ void Reader::fail_range(const Field& field, size_t start) const {
 
 void Reader::fail_too_deep() const {
   throw LimitError(strformat("{}: messages are nested more than {} deep",
-                             describe_position(text_, position_), kMaxMessageDepth));
+                             describe_position(text_, position_), limits::kMaxMessageDepth));
 }
 
 }  // namespace onnxkit::proto

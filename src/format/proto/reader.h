@@ -6,6 +6,7 @@
 
 #include "format/proto/proto_text.h"
 #include "format/proto/table.h"
+#include "onnxkit/support/limits.h"
 
 namespace onnxkit::proto {
 
@@ -68,7 +69,7 @@ class Reader {
   }
   template <typename Body>
   void nested(const Field& field, const Body& body) {
-    if (++depth_ > kMaxMessageDepth) fail_too_deep();
+    if (++depth_ > limits::kMaxMessageDepth) fail_too_deep();
     out_.message(field.number, body);
     --depth_;
   }

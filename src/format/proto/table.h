@@ -6,14 +6,10 @@
 #include <string_view>
 
 #include "format/wire_writer.h"
-#include "onnxkit/support/limits.h"
 
 // ONNX's messages, as tools/make_message_table.py found them.
 
 namespace onnxkit::proto {
-
-/// Room for graphs at their limit, which take three messages each, around types at theirs.
-inline constexpr size_t kMaxMessageDepth = 6 * limits::kMaxNesting;
 
 enum class Kind : uint8_t {
   kInt32,

@@ -113,9 +113,10 @@ std::string lay_out(std::vector<Entry>& entries) {
   header += '}';
   header.append((kLengthBytes - header.size() % kLengthBytes) % kLengthBytes, ' ');
   const uint64_t length = header.size() - kLengthBytes;
-  if (length > kLongestHeader) {
-    throw LimitError(strformat(
-        "a safetensors header cannot pass {} bytes; put fewer tensors in a file", kLongestHeader));
+  if (length > limits::kMaxSafetensorsHeader) {
+    throw LimitError(
+        strformat("a safetensors header cannot pass {} bytes; put fewer tensors in a file",
+                  limits::kMaxSafetensorsHeader));
   }
   store_little_endian(length, std::as_writable_bytes(std::span(header)).first(kLengthBytes));
   for (Entry& entry : entries) entry.offset += header.size();

@@ -24,8 +24,6 @@ inline constexpr std::string_view kIndexSuffix = ".index.json";
 /// The one key of a header that is no tensor.
 inline constexpr std::string_view kMetadataKey = "__metadata__";
 inline constexpr size_t kLengthBytes = 8;
-/// The safetensors package reads no longer one.
-inline constexpr uint64_t kLongestHeader = 100'000'000;
 
 struct Entry {
   std::string name;

@@ -3,6 +3,7 @@
 
 #include "format/arrays/byte_stream.h"
 #include "format/safetensors/header.h"
+#include "onnxkit/support/limits.h"
 #include "support/endian.h"
 #include "support/hash_map.h"
 
@@ -136,8 +137,9 @@ std::vector<Entry> read_header(const InputFile& file) {
   arrays::FileStream in(file, 0, file.size());
   const uint64_t length = load_little_endian(to_bytes(in.read_text(kLengthBytes)));
   if (length > in.remaining()) throw FormatError("it is truncated, or not a safetensors file");
-  if (length > kLongestHeader) {
-    throw LimitError(strformat("its header is longer than {} bytes", kLongestHeader));
+  if (length > limits::kMaxSafetensorsHeader) {
+    throw LimitError(
+        strformat("its header is longer than {} bytes", limits::kMaxSafetensorsHeader));
   }
   const std::string text = in.read_text(length);
   // The parser would take one for the end of the text.

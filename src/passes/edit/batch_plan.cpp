@@ -2,13 +2,12 @@
 
 #include <algorithm>
 
+#include "onnxkit/support/limits.h"
 #include "passes/edit/batch_tracker.h"
 
 namespace onnxkit {
 namespace {
 
-// The search stops after walking this many nodes in all.
-constexpr size_t kMaxSearchedNodes = 500'000;
 constexpr size_t kMaxSuspects = 8;
 
 struct BatchAttempt {
@@ -84,7 +83,7 @@ class BatchSearch {
       for (size_t choice = 0; choice < best.options.at(view); ++choice) {
         BatchChoices choices = best.choices;
         if (std::exchange(choices[view], choice) == choice) continue;
-        if (walked_ > kMaxSearchedNodes) return std::nullopt;
+        if (walked_ > limits::kMaxBatchSearchNodes) return std::nullopt;
         BatchAttempt other = attempt(std::move(choices));
         if (progress(other) > progress(best)) return other;
       }

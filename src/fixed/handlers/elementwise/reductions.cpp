@@ -5,14 +5,12 @@
 
 #include "fixed/handlers/elementwise/groups.h"
 #include "fixed/handlers/elementwise/integers.h"
+#include "onnxkit/support/limits.h"
 #include "ops/arguments.h"
 #include "support/strings.h"
 
 namespace onnxkit::fixed {
 namespace {
-
-// A product is written out factor by factor.
-constexpr int64_t kMaxFactors = 64;
 
 class Reduction {
  public:
@@ -94,10 +92,10 @@ void lower_reduce_extreme(Layer& layer) {
 }
 
 Term product_along(Layer& layer, const Term& x, const Dims& shape, size_t axis) {
-  const int64_t count = shape[axis].number().value_or(kMaxFactors + 1);
-  if (count > kMaxFactors) {
-    throw Unsupported(
-        strformat("axis {} does not have a fixed size of at most {}", axis, kMaxFactors));
+  const int64_t count = shape[axis].number().value_or(limits::kMaxProductFactors + 1);
+  if (count > limits::kMaxProductFactors) {
+    throw Unsupported(strformat("axis {} does not have a fixed size of at most {}", axis,
+                                limits::kMaxProductFactors));
   }
   const int64_t one = layer.is_real(0) ? layer.scheme().scale() : 1;
   if (count == 0) return layer.add(layer.sum_along(x, shape, axis), one);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "onnxkit/support/limits.h"
 #include "ops/arguments.h"
 #include "support/strings.h"
 
@@ -174,6 +175,10 @@ ResizePlan plan_resize(const Layer& layer) {
 }
 
 std::vector<int64_t> static_positions(CoordinateMode mode, const AxisResize& axis) {
+  if (static_cast<uint64_t>(axis.to.value_or(0)) > limits::kMaxListedPositions) {
+    throw Unsupported(
+        strformat("it would list more than {} positions", limits::kMaxListedPositions));
+  }
   const auto last = static_cast<double>(axis.from.value_or(0) - 1);
   std::vector<int64_t> positions(axis.to.value_or(0));
   for (size_t i = 0; i < positions.size(); ++i) {

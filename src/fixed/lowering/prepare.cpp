@@ -10,6 +10,7 @@
 #include "onnxkit/passes/common.h"
 #include "onnxkit/passes/optimize.h"
 #include "onnxkit/support/limits.h"
+#include "ops/newer_opset.h"
 #include "support/strings.h"
 
 namespace onnxkit::fixed {

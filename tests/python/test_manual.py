@@ -1,4 +1,4 @@
-"""The manual's commands run, and its links lead somewhere.
+"""The manual's commands run, its C++ compiles, and its links lead somewhere.
 
 tests/package/test_docs.py runs its Python.
 """
@@ -23,6 +23,20 @@ NOT_RUN = {
     r"--provider cuda": "it needs a GPU",
     r"completion zsh": "it is not for bash; test_completion.py covers it",
 }
+
+# What the C++ examples take as given.
+CPP_CONTEXT = """
+#include <iostream>
+#include <onnxkit/onnxkit.h>
+using namespace onnxkit;
+extern Ref<Model> model, a, b;
+extern runtime::Session session;
+extern float* pixels;
+extern Array empty_cache;
+extern std::vector<Array> tokens;
+extern Feeds feeds;
+void use(const runtime::Results&);
+"""
 
 
 def commands_of(block):
@@ -97,6 +111,30 @@ def test_no_command_hides_in_another_kind_of_block():
     others = [block for block in BLOCKS if block.language not in ("sh", "console")]
     assert [str(block) for block in others if command.search(block.code)] == []
     assert {block.language for block in others} <= {"", "text", "json", "cmake", "cpp", "python"}
+
+
+def as_function(block, name):
+    """Includes, and functions with what precedes them, stay outside. The rest becomes a body."""
+    outside = re.match(r"(?s)(.*^(#include [^\n]*|\})\n)?", block.code, re.MULTILINE)[0]
+    body_line = block.line + outside.count("\n")
+    return (
+        f'#line {block.line} "{block.page}"\n{outside}void {name}() {{\n'
+        f'#line {body_line} "{block.page}"\n{block.code.removeprefix(outside)}}}\n'
+    )
+
+
+@pytest.mark.release_build
+def test_cpp_compiles():
+    examples = [as_function(block, f"example_{i}") for i, block in enumerate(blocks_in("cpp"))]
+    compiler = os.environ.get("CXX", "c++")
+    done = subprocess.run(
+        [compiler, "-std=c++20", "-fsyntax-only", f"-I{REPOSITORY / 'include'}", "-xc++", "-"],
+        input=CPP_CONTEXT + "".join(examples),
+        capture_output=True,
+        encoding="utf-8",
+        check=False,
+    )
+    assert done.returncode == 0, done.stderr
 
 
 def prose_of(page):

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <numeric>
-#include <random>
 
 #include "fixed/engine_testing.h"
 #include "onnxkit/fixed/range.h"
 #include "support/strings.h"
-#include "tensor/recipes/vector_code.h"
+#include "testing/recipes.h"
 
 namespace onnxkit::fixed::engine_testing {
 namespace {
@@ -27,17 +26,9 @@ int64_t broadcast_position(int64_t index, const Ints& to, const Ints& from) {
   return position;
 }
 
-class EngineKernels : public testing::TestWithParam<InstructionSet> {
+class EngineKernels : public recipe_testing::RecipeTest {
  protected:
-  void SetUp() override {
-    if (GetParam() > best_instruction_set()) GTEST_SKIP() << "this processor lacks it";
-    use_instruction_set(GetParam());
-  }
-  void TearDown() override { use_instruction_set(best_instruction_set()); }
-
-  int64_t between(int64_t least, int64_t most) {
-    return least + static_cast<int64_t>(random() % (most - least + 1));
-  }
+  EngineKernels() { random.seed(7); }
 
   // Of that many bits with the sign, and often at an end of that range.
   int64_t number(int64_t bits) {
@@ -124,8 +115,6 @@ class EngineKernels : public testing::TestWithParam<InstructionSet> {
     dims.erase(dims.begin(), dims.begin() + between(0, std::ssize(dims)));
     return dims;
   }
-
-  std::mt19937_64 random{7};
   int successes = 0;
   int overflows = 0;
 };
@@ -278,9 +267,7 @@ TEST_P(EngineKernels, SumAlongAnAxis) {
   EXPECT_GT(successes, 10);
 }
 
-INSTANTIATE_TEST_SUITE_P(, EngineKernels,
-                         testing::Values(InstructionSet::kPortable, InstructionSet::kAvx2,
-                                         InstructionSet::kAvx512));
+INSTANTIATE_TEST_SUITE_P(, EngineKernels, recipe_testing::all_instruction_sets());
 
 }  // namespace
 }  // namespace onnxkit::fixed::engine_testing

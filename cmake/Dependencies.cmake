@@ -34,43 +34,23 @@ function(onnxkit_conda_unpack name spec)
   endif()
 endfunction()
 
-# xxHash installs no CMake package on most machines, so its header is asked for its version.
-function(onnxkit_validate_xxhash result folder)
-  file(STRINGS "${folder}/xxhash.h" recent REGEX "define XXH_VERSION_MINOR +([89]|[1-9][0-9])$")
-  if(NOT recent)
+# For find_path(). It sees the arguments of the onnxkit_header_library() that is searching.
+function(onnxkit_has_recent_header result folder)
+  file(STRINGS "${folder}/${arg_HEADER}" found REGEX "${arg_MATCHING}")
+  if(NOT found)
     set(${result} FALSE PARENT_SCOPE)
   endif()
 endfunction()
 
-# ONNX Runtime's CMake package demands the library, which is not linked.
-function(onnxkit_validate_onnxruntime result folder)
-  file(STRINGS "${folder}/onnxruntime_c_api.h" recent
-       REGEX "define ORT_API_VERSION +(2[4-9]|[3-9][0-9])$")
-  if(NOT recent)
-    set(${result} FALSE PARENT_SCOPE)
-  endif()
-endfunction()
-
-function(onnxkit_validate_dlpack result folder)
-  file(STRINGS "${folder}/dlpack/dlpack.h" recent REGEX "kDLFloat4_e2m1fn =")
-  if(NOT recent)
-    set(${result} FALSE PARENT_SCOPE)
-  endif()
-endfunction()
-
-function(onnxkit_validate_zlib result folder)
-  if(NOT EXISTS "${folder}/zlib.h")
-    set(${result} FALSE PARENT_SCOPE)
-  endif()
-endfunction()
-
-# Give MINIMUM and TARGET for a library with a CMake package, and VALIDATOR for one without.
-# SUFFIXES are the folders, under an include folder, that HEADER may be in.
+# Give MINIMUM and TARGET for a library with a CMake package. For one without, MATCHING is a regular
+# expression for a line that HEADER has if it is recent enough. SUFFIXES are the folders, under an
+# include folder, that HEADER may be in.
 function(onnxkit_header_library name)
-  cmake_parse_arguments(arg "" "MINIMUM;TARGET;VALIDATOR;HEADER;CONDA;URL" "SUFFIXES" ${ARGN})
+  cmake_parse_arguments(arg "" "MINIMUM;TARGET;MATCHING;HEADER;CONDA;URL" "SUFFIXES" ${ARGN})
   set(result ONNXKIT_${name}_INCLUDE_DIR)
-  if(arg_VALIDATOR)
-    find_path(${result} ${arg_HEADER} PATH_SUFFIXES ${arg_SUFFIXES} VALIDATOR ${arg_VALIDATOR})
+  if(arg_MATCHING)
+    find_path(${result} ${arg_HEADER} PATH_SUFFIXES ${arg_SUFFIXES}
+              VALIDATOR onnxkit_has_recent_header)
   elseif(NOT ${result})
     find_package(${name} ${arg_MINIMUM} CONFIG QUIET)
     if(${name}_FOUND)
@@ -108,7 +88,8 @@ endfunction()
 onnxkit_header_library(fmt MINIMUM 10 TARGET fmt::fmt-header-only HEADER fmt/format.h
   CONDA "fmt>=11,<13"
   URL https://github.com/fmtlib/fmt/archive/refs/tags/12.1.0.tar.gz)
-onnxkit_header_library(xxHash VALIDATOR onnxkit_validate_xxhash HEADER xxhash.h
+# It installs no CMake package on most machines.
+onnxkit_header_library(xxHash HEADER xxhash.h MATCHING "define XXH_VERSION_MINOR +([89]|[1-9][0-9])$"
   CONDA "xxhash>=0.8,<0.9"
   URL https://github.com/Cyan4973/xxHash/archive/refs/tags/v0.8.3.tar.gz)
 onnxkit_header_library(unordered_dense MINIMUM 4.4 TARGET unordered_dense::unordered_dense
@@ -120,16 +101,17 @@ onnxkit_header_library(CLI11 MINIMUM 2.1 TARGET CLI11::CLI11 HEADER CLI/CLI.hpp
 onnxkit_header_library(nlohmann_json MINIMUM 3.11 TARGET nlohmann_json::nlohmann_json
   HEADER nlohmann/json.hpp CONDA "nlohmann_json>=3.11,<4"
   URL https://github.com/nlohmann/json/archive/refs/tags/v3.12.0.tar.gz)
-# Its headers are the same on every platform, and this archive is far smaller than the source.
-onnxkit_header_library(onnxruntime VALIDATOR onnxkit_validate_onnxruntime
+# Its CMake package demands the library, which is not linked. Its headers are the same on every
+# platform, and this archive is far smaller than the source.
+onnxkit_header_library(onnxruntime MATCHING "define ORT_API_VERSION +(2[4-9]|[3-9][0-9])$"
   HEADER onnxruntime_c_api.h SUFFIXES onnxruntime onnxruntime/core/session
   CONDA "onnxruntime-cpp=1.24.2=*cpu*"
   URL https://github.com/microsoft/onnxruntime/releases/download/v1.24.2/onnxruntime-linux-x64-1.24.2.tgz)
-onnxkit_header_library(dlpack VALIDATOR onnxkit_validate_dlpack HEADER dlpack/dlpack.h
+onnxkit_header_library(dlpack HEADER dlpack/dlpack.h MATCHING "kDLFloat4_e2m1fn ="
   CONDA "dlpack>=1.1,<2"
   URL https://github.com/dmlc/dlpack/archive/refs/tags/v1.3.tar.gz)
 # The system's library is opened at run time, and only for a compressed .npz file.
-onnxkit_header_library(zlib VALIDATOR onnxkit_validate_zlib HEADER zlib.h CONDA "zlib>=1.2,<2"
+onnxkit_header_library(zlib HEADER zlib.h MATCHING "define ZLIB_VERSION" CONDA "zlib>=1.2,<2"
   URL https://github.com/madler/zlib/archive/refs/tags/v1.3.1.tar.gz)
 
 # GoogleTest is compiled code, and a build of it for another C++ runtime may not link, so it is

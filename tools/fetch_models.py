@@ -4,7 +4,6 @@ Each gets the layout of make_models.py: OUT_DIR/NAME/model.onnx, unchanged, and 
 sets of different sizes, inputs_0.npz and inputs_1.npz.
 """
 
-import argparse
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from command_line import folders_to_make
 from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
 
@@ -74,19 +74,9 @@ def fetch(model: Published, folder: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("out_dir", type=Path)
-    parser.add_argument("names", nargs="*", help=f"default: all of {', '.join(MODELS)}")
-    parser.add_argument("--keep-existing", action="store_true", help="skip finished downloads")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.names) - MODELS.keys():
-        parser.error(f"unknown names: {', '.join(sorted(unknown))}")
-
-    for name in arguments.names or MODELS:
-        folder = arguments.out_dir / name
-        if not (arguments.keep_existing and (folder / f"inputs_{len(LENGTHS) - 1}.npz").exists()):
-            fetch(MODELS[name], folder)
-            print(f"{name}: ok", flush=True)
+    for folder in folders_to_make(__doc__, MODELS, f"inputs_{len(LENGTHS) - 1}.npz"):
+        fetch(MODELS[folder.name], folder)
+        print(f"{folder.name}: ok", flush=True)
 
 
 if __name__ == "__main__":

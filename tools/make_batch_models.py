@@ -1,7 +1,5 @@
 """Export small architectures at a fixed batch size, to test `onnxkit edit --batch` on.
 
-Usage: make_batch_models.py [--keep-existing] OUT_DIR [names...]
-
 The exporters run with their defaults, so they fold the batch into constants. The names are
 batch1_ARCH_ts and batch1_ARCH_dynamo, and batch2_... for an export at a batch of 2.
 """
@@ -9,7 +7,6 @@ batch1_ARCH_ts and batch1_ARCH_dynamo, and batch2_... for an export at a batch o
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 import make_models
@@ -55,7 +52,7 @@ ARCHS: dict[str, Arch] = {
 }
 
 
-def static_exporter(dynamo: bool) -> Callable[[nn.Module, Arch, tuple[Tensor, ...], Path], None]:
+def static_exporter(dynamo: bool) -> make_models.Export:
     def export(model: nn.Module, arch: Arch, example: tuple[Tensor, ...], path: Path) -> None:
         torch.onnx.export(
             model,

@@ -4,7 +4,6 @@ Each gets OUT_DIR/NAME/model.onnx, calibration.npz, and inputs.npz with other sa
 MiniLM come from the Hugging Face hub.
 """
 
-import argparse
 import shutil
 import warnings
 from collections.abc import Callable
@@ -14,15 +13,15 @@ from typing import Any
 import numpy as np
 import timm
 import torch
+from command_line import folders_to_make
 from fetch_models import MODELS as PUBLISHED
+from fetch_models import Feed
 from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
 from PIL import Image
 from sklearn.datasets import load_digits, load_sample_images
 from torch import nn
 from transformers import AutoTokenizer
-
-Feed = dict[str, NDArray[Any]]
 
 SENTENCES = Path(__file__).with_name("fixed_sentences.txt")
 
@@ -121,20 +120,10 @@ def make(name: str, folder: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("out_dir", type=Path)
-    parser.add_argument("names", nargs="*", help=f"default: all of {', '.join(MAKERS)}")
-    parser.add_argument("--keep-existing", action="store_true", help="skip finished models")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.names) - MAKERS.keys():
-        parser.error(f"unknown names: {', '.join(sorted(unknown))}")
-
     warnings.simplefilter("ignore")
-    for name in arguments.names or MAKERS:
-        folder = arguments.out_dir / name
-        if not (arguments.keep_existing and (folder / "inputs.npz").exists()):
-            make(name, folder)
-            print(f"{name}: ok", flush=True)
+    for folder in folders_to_make(__doc__, MAKERS, "inputs.npz"):
+        make(folder.name, folder)
+        print(f"{folder.name}: ok", flush=True)
 
 
 if __name__ == "__main__":

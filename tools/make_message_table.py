@@ -5,13 +5,12 @@ Run it after moving to a newer onnx. src/format/proto/table.h describes the rows
 
 from __future__ import annotations
 
-import argparse
-import pathlib
 from typing import Any
 
 import onnx
+from command_line import write_table
 
-TABLE = pathlib.Path(__file__).resolve().parents[1] / "src/format/proto/message_table.inc"
+TABLE = "src/format/proto/message_table.inc"
 
 # By protobuf's number for the type of a field. ONNX uses no others.
 KINDS = {
@@ -85,11 +84,5 @@ def render() -> str:
     )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("output", nargs="?", type=pathlib.Path, default=TABLE)
-    parser.parse_args().output.write_text(render())
-
-
 if __name__ == "__main__":
-    main()
+    write_table(__doc__, TABLE, render)

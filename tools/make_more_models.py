@@ -1,7 +1,5 @@
 """Export an encoder-decoder, a decoder with a cache, speech models and detectors.
 
-Usage: make_more_models.py [--keep-existing] OUT_DIR [names...]
-
 The names, the folders and the check against PyTorch are those of make_models.py.
 """
 

@@ -5,17 +5,16 @@ Run it after moving to a newer onnx. src/ops/schema_table.cpp describes the form
 
 from __future__ import annotations
 
-import argparse
 import itertools
-import pathlib
 import re
 import textwrap
 from collections.abc import Iterable
 
 import onnx
+from command_line import write_table
 from onnx.defs import OpSchema
 
-TABLE = pathlib.Path(__file__).resolve().parents[1] / "src" / "ops" / "schema_table.inc"
+TABLE = "src/ops/schema_table.inc"
 
 
 def word(text: str) -> str:
@@ -105,11 +104,5 @@ def render() -> str:
     )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("output", nargs="?", type=pathlib.Path, default=TABLE)
-    parser.parse_args().output.write_text(render())
-
-
 if __name__ == "__main__":
-    main()
+    write_table(__doc__, TABLE, render)

@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 import onnx
-import onnxruntime as ort
 from google.protobuf import text_format
 from onnx import helper, numpy_helper
 from onnxruntime.capi import onnxruntime_pybind11_state as ort_state
 
 import onnxkit
+from rule_testing import session_of
 
 RUNTIME_ERRORS = (
     ort_state.Fail,
@@ -120,11 +120,7 @@ class Program:
         self.text = f"{body} {inputs} {constants}"
 
     def start(self):
-        options = ort.SessionOptions()
-        options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
-        return ort.InferenceSession(self.model.SerializeToString(), options)
+        return session_of(self.model)
 
     def run(self, session, sizes):
         feed = {

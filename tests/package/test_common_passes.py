@@ -1,7 +1,6 @@
 """The built-in passes do what onnx_ir's do, and mix with passes written in Python."""
 
 import fnmatch
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -118,15 +117,12 @@ def agree(name, proto):
 
 
 @pytest.fixture(scope="module")
-def models():
-    from onnx.backend.test.case.node import collect_testcases  # noqa: PLC0415 (slow to import)
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # The cases overflow and divide by zero on purpose.
-        cases = collect_testcases()
+def models(operator_cases):
     found = {"untidy": untidy(), **{path.stem: load_case(path).model for path in TRAPS}}
-    expanded = [case for case in cases if "_expanded" in case.name][::12]
-    nested = [c for c in cases if any(a.g.node for n in c.model.graph.node for a in n.attribute)]
+    expanded = [case for case in operator_cases if "_expanded" in case.name][::12]
+    nested = [
+        c for c in operator_cases if any(a.g.node for n in c.model.graph.node for a in n.attribute)
+    ]
     return found | {case.name: case.model for case in (*expanded, *nested)}
 
 

@@ -3,7 +3,6 @@
 import collections
 import io
 import random
-import warnings
 
 import numpy as np
 import onnx
@@ -48,15 +47,6 @@ def small_model():
     )
     model.graph.initializer.append(numpy_helper.from_array(np.arange(300, dtype="f4"), "w"))
     return model
-
-
-@pytest.fixture(scope="module")
-def operator_models():
-    from onnx.backend.test.case.node import collect_testcases  # noqa: PLC0415 (slow to import)
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        return {case.name: case.model for case in collect_testcases()}
 
 
 @pytest.mark.parametrize("name", FORMATS)

@@ -4,7 +4,6 @@ import collections
 import contextlib
 import copy
 import random
-import warnings
 
 import numpy as np
 import onnx
@@ -21,12 +20,8 @@ DISPUTED = {f"test_averagepool_1d_dilations_same_{side}" for side in ("lower", "
 
 
 @pytest.fixture(scope="module")
-def cases():
-    from onnx.backend.test.case.node import collect_testcases  # noqa: PLC0415 (slow to import)
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        return sorted(collect_testcases(), key=lambda case: case.name)
+def cases(operator_cases):
+    return sorted(operator_cases, key=lambda case: case.name)
 
 
 # A variant changes a model, and returns the size of each name that it brings in.

@@ -1,12 +1,10 @@
 """convert_dtype() in Python, and on every operator case of the onnx package."""
 
-import warnings
-
 import onnx
-import onnxruntime
 import pytest
 
 import onnxkit as ir
+from rule_testing import session_of
 
 TEXT = """<ir_version: 10, opset_import: ["": 18]>
 g (float[2] x) => (float[2] y) <float[2] w = {1, 1e-10}> { y = Mul(x, w) }"""
@@ -42,35 +40,19 @@ def check(proto):
     onnx.checker.check_model(proto, full_check=True)
 
 
-def load(proto):
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
-    onnxruntime.InferenceSession(proto.SerializeToString(), options)
-
-
-@pytest.fixture(scope="module")
-def case_models():
-    from onnx.backend.test.case.node import collect_testcases  # noqa: PLC0415 (slow to import)
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # The cases overflow and divide by zero on purpose.
-        return {case.name: case.model for case in collect_testcases()}
-
-
 @pytest.mark.parametrize(
     ("dtype", "convert_io", "judges"),
     [
-        ("float16", False, [check, load]),
-        ("float16", True, [check, load]),
+        ("float16", False, [check, session_of]),
+        ("float16", True, [check, session_of]),
         ("bfloat16", True, [check]),
         ("float32", True, [check]),
     ],
 )
-def test_operator_cases_stay_valid(case_models, dtype, convert_io, judges):
+def test_operator_cases_stay_valid(operator_models, dtype, convert_io, judges):
     faults = {}
     changed = 0
-    for name, proto in case_models.items():
+    for name, proto in operator_models.items():
         opset = next((entry.version for entry in proto.opset_import if not entry.domain), 0)
         if opset < (13 if dtype == "bfloat16" else 1):
             continue

@@ -14,9 +14,9 @@ import pytest
 
 import onnxkit as ir
 from onnxkit import DataType, runtime
+from program import EXAMPLE
 from runtime_samples import ADD, NEGATE, binding_of, floats, model_of, reference_of, session_of
 
-ENCODER = Path(__file__).resolve().parents[2] / "examples/encoder.onnx"
 PLAIN = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float double"
 SMALL = "bfloat16 float8e4m3fn float8e4m3fnuz float8e5m2 float8e5m2fnuz int4 uint4"
 
@@ -117,9 +117,9 @@ def test_optionals():
 
 
 def test_a_file_and_its_model_run_as_in_onnxruntime():
-    feed = runtime.generate_inputs(ENCODER)
-    reference = ort.InferenceSession(ENCODER)
-    for source in (ENCODER, str(ENCODER), ir.load(ENCODER)):
+    feed = runtime.generate_inputs(EXAMPLE)
+    reference = ort.InferenceSession(EXAMPLE)
+    for source in (EXAMPLE, str(EXAMPLE), ir.load(EXAMPLE)):
         session = runtime.Session(source)
         np.testing.assert_allclose(session.run(None, feed), reference.run(None, feed), atol=1e-5)
 
@@ -175,7 +175,7 @@ def test_wrong_models_and_calls(tmp_path):
     with pytest.raises(FileNotFoundError):
         runtime.Session(tmp_path / "missing.onnx")
     with pytest.raises(TypeError, match="a Model or a path, not bytes"):
-        runtime.Session(ENCODER.read_bytes())
+        runtime.Session(EXAMPLE.read_bytes())
     with pytest.raises(runtime.OnnxRuntimeError, match="Negg"):
         session_of(NEGATE.replace("Neg", "Negg"))
     session, a = session_of(ADD), np.ones((2, 3), np.float32)
@@ -191,7 +191,7 @@ def test_the_library_is_found_without_importing_anything():
     script = f"""
 import sys, onnxkit
 assert "onnxkit.runtime" not in sys.modules
-onnxkit.runtime.Session({str(ENCODER)!r})
+onnxkit.runtime.Session({str(EXAMPLE)!r})
 assert not {{"numpy", "onnxruntime", "torch"}} & set(sys.modules)
 print(onnxkit.runtime.library().path)
 """
@@ -201,9 +201,9 @@ print(onnxkit.runtime.library().path)
 def test_without_the_library_the_rest_works(tmp_path):
     script = f"""
 from onnxkit import runtime
-assert not runtime.is_available() and runtime.generate_inputs({str(ENCODER)!r})
+assert not runtime.is_available() and runtime.generate_inputs({str(EXAMPLE)!r})
 try:
-    runtime.Session({str(ENCODER)!r})
+    runtime.Session({str(EXAMPLE)!r})
 except runtime.UnavailableError as error:
     print(error)
 """
@@ -238,8 +238,8 @@ def test_a_daemon_thread_can_be_running_at_exit():
     script = f"""
 import threading
 from onnxkit import runtime
-binding = runtime.Binding(runtime.Session({str(ENCODER)!r}, threads=1))
-binding.run(runtime.generate_inputs({str(ENCODER)!r}))
+binding = runtime.Binding(runtime.Session({str(EXAMPLE)!r}, threads=1))
+binding.run(runtime.generate_inputs({str(EXAMPLE)!r}))
 started = threading.Event()
 def work():
     while binding.run():

@@ -2,20 +2,18 @@
 
 import numpy as np
 import onnx
-import onnxruntime as ort
+
+from rule_testing import session_of
 
 
 def run(path, feeds):
-    options = ort.SessionOptions()
-    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.intra_op_num_threads = 1
-    return ort.InferenceSession(path, options).run(None, feeds)
+    return session_of(path).run(None, feeds)
 
 
 def random_feeds(path, seed):
     rng = np.random.default_rng(seed)
     feeds = {}
-    for value in ort.InferenceSession(path).get_inputs():
+    for value in session_of(path).get_inputs():
         shape = [size if isinstance(size, int) else 5 for size in value.shape]
         if value.type == "tensor(float)":
             feeds[value.name] = rng.standard_normal(shape, np.float32)

@@ -22,12 +22,14 @@ def parse(text, opset=18):
 
 
 def session_of(model, optimize=False):
+    """From a ModelProto or a path, on one thread."""
     options = ort.SessionOptions()
     if not optimize:
         options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
-    return ort.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+    source = model.SerializeToString() if isinstance(model, onnx.ModelProto) else model
+    return ort.InferenceSession(source, options, ["CPUExecutionProvider"])
 
 
 def passes_checker(model):

@@ -4,12 +4,6 @@
 namespace onnxkit::python {
 namespace {
 
-double as_double(nb::handle number) {
-  const double value = PyFloat_AsDouble(number.ptr());
-  if (value == -1 && PyErr_Occurred()) nb::raise_python_error();
-  return value;
-}
-
 // From a pair.
 TypeAndShape as_type_and_shape(nb::handle pair) {
   return {edit_optional<Type>(nb::object(pair[0])), edit_optional<Shape>(nb::object(pair[1]))};
@@ -18,7 +12,7 @@ TypeAndShape as_type_and_shape(nb::handle pair) {
 Ref<Attr> make_list(std::string_view name, AttrType type, const nb::tuple& items) {
   switch (type) {
     case AttrType::kFloats:
-      return Attr::of_floats(name, as_vector(items, as_double));
+      return Attr::of_floats(name, as_vector(items, as_real));
     case AttrType::kInts:
       return Attr::of_ints(name, as_vector(items, as_integer));
     case AttrType::kStrings:
@@ -40,7 +34,7 @@ Ref<Attr> make_attr(std::string_view name, AttrType type, nb::handle value) {
     case AttrType::kUndefined:
       throw nb::type_error("an attribute with a value needs a type");
     case AttrType::kFloat:
-      return Attr::of_float(name, as_double(value));
+      return Attr::of_float(name, as_real(value));
     case AttrType::kInt:
       return Attr::of_int(name, as_integer(value));
     case AttrType::kString:
@@ -107,10 +101,7 @@ void bind_attr(nb::module_& module) {
   WrapperType<Attr> type(module, "onnxkit._native.Attr");
   type.method("_init", [](nb::handle self, nb::handle name, nb::handle number, nb::handle value,
                           nb::handle target) {
-    const size_t code = as_count(number);
-    if (code > static_cast<size_t>(AttrType::kTypeProtos))
-      throw nb::value_error("that is not an attribute type");
-    const auto kind = static_cast<AttrType>(code);
+    const AttrType kind = as_attr_type(number);
     adopt(self, *(target.is_none() ? make_attr(as_text(name), kind, value)
                                    : Attr::reference(as_text(name), as_text(target), kind)));
   });

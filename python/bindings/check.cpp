@@ -4,23 +4,18 @@
 #include "foreign_tensor.h"
 #include "native_call.h"
 #include "onnxkit/analysis/check.h"
+#include "with_model.h"
 
 namespace onnxkit::python {
 namespace {
 
-nb::object text_or_none(const std::string& text) {
-  return text.empty() ? nb::none() : to_python(text);
-}
-
 nb::object check_model(nb::handle wrapper, nb::handle types_and_shapes, nb::handle external_data) {
   const CheckOptions options{.types_and_shapes = as_flag(types_and_shapes),
                              .external_data = as_flag(external_data)};
-  auto& model = read<Model>(wrapper);
-  const EditLock lock(model);
-  refresh_adapters(model);
+  const HeldModel model(wrapper);
   const NativeCall call(false);
   const UnreadableTensorScope scope;
-  return to_tuple(check(model, options), problem_to_python);
+  return to_tuple(check(model.get(), options), problem_to_python);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "foreign_tensor.h"
 #include "onnxkit/ir/traversal.h"
@@ -115,6 +116,10 @@ nb::object to_python(AttrType type) {
   return enum_member(Registered::kAttributeType, static_cast<int32_t>(type), "an attribute type");
 }
 
+nb::object to_python(OpId op) {
+  return to_tuple(std::array{canonical_domain(op.domain()), op.type(), op.overload()});
+}
+
 nb::object to_python(const Dim& dim) {
   if (dim.is_number()) return to_python(dim.number());
   return dim.is_name() ? to_python(dim.name()) : nb::none();
@@ -138,10 +143,23 @@ std::string as_bytes(nb::handle data) {
   return {PyBytes_AS_STRING(data.ptr()), static_cast<size_t>(PyBytes_GET_SIZE(data.ptr()))};
 }
 
+std::string as_path(nb::handle path) {
+  PyObject* encoded = nullptr;
+  PyUnicode_FSConverter(path.ptr(), static_cast<void*>(&encoded));
+  return as_bytes(checked(encoded));
+}
+
 int64_t as_integer(nb::handle number) {
   const int64_t value = PyLong_AsLongLong(number.ptr());
   if (value == -1 && PyErr_Occurred()) nb::raise_python_error();
   return value;
+}
+
+int32_t as_int32(nb::handle number) {
+  const int64_t value = as_integer(number);
+  if (!std::in_range<int32_t>(value))
+    throw nb::value_error(strformat("{} does not fit in 32 bits", value).c_str());
+  return static_cast<int32_t>(value);
 }
 
 size_t as_count(nb::handle number) {
@@ -152,8 +170,12 @@ size_t as_count(nb::handle number) {
 
 double as_real(nb::handle number) {
   const double value = PyFloat_AsDouble(number.ptr());
-  if (PyErr_Occurred()) nb::raise_python_error();
+  if (value == -1 && PyErr_Occurred()) nb::raise_python_error();
   return value;
+}
+
+std::optional<double> as_optional_real(nb::handle number) {
+  return number.is_none() ? std::nullopt : std::optional(as_real(number));
 }
 
 bool as_flag(nb::handle flag) {
@@ -169,6 +191,19 @@ DataType as_dtype(nb::handle dtype) {
     throw nb::value_error(strformat("{} is not an element type", number).c_str());
   }
   return static_cast<DataType>(number);
+}
+
+AttrType as_attr_type(nb::handle type) {
+  const size_t number = as_count(type);
+  if (number > static_cast<size_t>(AttrType::kTypeProtos))
+    throw nb::value_error(strformat("{} is not an attribute type", number).c_str());
+  return static_cast<AttrType>(number);
+}
+
+OpId as_op_id(nb::handle identifier) {
+  const nb::tuple parts = as_tuple(identifier);
+  if (parts.size() != 3) throw nb::type_error("an identifier is a domain, a name and an overload");
+  return {as_text(parts[0]), as_text(parts[1]), as_text(parts[2])};
 }
 
 Dim as_dim(nb::handle dim) {

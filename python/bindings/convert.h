@@ -58,6 +58,8 @@ nb::object to_python(const Tensor* tensor);
 nb::object to_python(std::string_view text);
 nb::object to_python(DataType dtype);
 nb::object to_python(AttrType type);
+/// The domain, the name and the overload.
+nb::object to_python(OpId op);
 /// An int, a str or None.
 nb::object to_python(const Dim& dim);
 inline nb::object to_python(const std::string& text) { return to_python(std::string_view(text)); }
@@ -94,6 +96,10 @@ nb::object to_tuple(const Items& items) {
   return to_tuple(items, [](const auto& item) { return to_python(item); });
 }
 
+inline nb::object text_or_none(std::string_view text) {
+  return text.empty() ? nb::none() : to_python(text);
+}
+
 /// The name of a value, node, graph or tensor, or None.
 template <typename Named>
 nb::object name_of(const Named& named) {
@@ -106,12 +112,20 @@ std::string as_text(nb::handle text);
 std::optional<std::string> as_optional_text(nb::handle text);
 /// From bytes, or from a str as UTF-8.
 std::string as_bytes(nb::handle data);
+/// From a str, bytes or an os.PathLike. Raises ValueError if it holds a null character.
+std::string as_path(nb::handle path);
 int64_t as_integer(nb::handle number);
+/// Raises ValueError if it does not fit.
+int32_t as_int32(nb::handle number);
 /// Raises ValueError if it is negative.
 size_t as_count(nb::handle number);
 double as_real(nb::handle number);
+std::optional<double> as_optional_real(nb::handle number);
 bool as_flag(nb::handle flag);
 DataType as_dtype(nb::handle dtype);
+AttrType as_attr_type(nb::handle type);
+/// From the domain, the name and the overload.
+OpId as_op_id(nb::handle identifier);
 /// From an int, a str or None.
 Dim as_dim(nb::handle dim);
 

@@ -127,6 +127,7 @@ void define_annotations(WrapperType<T>& type) {
 
 // One for each file that adds to the module.
 void bind_errors(nb::module_& module);
+void bind_buffers(nb::module_& module);
 void bind_types(nb::module_& module);
 void bind_tensor(nb::module_& module);
 void bind_attr(nb::module_& module);

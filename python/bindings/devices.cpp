@@ -1,5 +1,3 @@
-#include <utility>
-
 #include "define.h"
 #include "onnxkit/ir/traversal.h"
 
@@ -20,12 +18,6 @@ nb::object spec_to_python(const ShardingSpec& spec) {
   };
   return nb::make_tuple(to_python(spec.tensor_name), to_tuple(spec.devices),
                         to_tuple(spec.device_groups, group), to_tuple(spec.sharded_dims, axis));
-}
-
-int32_t as_int32(nb::handle number) {
-  const int64_t wide = as_integer(number);
-  if (!std::in_range<int32_t>(wide)) throw nb::value_error("the number does not fit in 32 bits");
-  return static_cast<int32_t>(wide);
 }
 
 // A list of records, each of which `fill` reads from a tuple.

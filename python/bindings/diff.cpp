@@ -39,8 +39,8 @@ nb::object weight_diff(const WeightDiff& weight) {
 }
 
 nb::object diff_models(nb::handle a, nb::handle b, nb::handle tolerance, nb::handle metadata) {
-  DiffOptions options{.count_metadata = as_flag(metadata)};
-  if (!tolerance.is_none()) options.absolute_tolerance = nb::cast<double>(tolerance);
+  const DiffOptions options{.absolute_tolerance = as_optional_real(tolerance),
+                            .count_metadata = as_flag(metadata)};
   const HeldModel first(a);
   const HeldModel second(b);
   const NativeCall call(false);

@@ -22,6 +22,16 @@ constexpr auto kOptionNames = std::to_array<std::pair<const char*, const char*>>
     {"pass --allow-hard-links", "give load() allow_hard_links=True"},
     {"with --data-name", "with external_data"},
     {"lower --size-threshold", "lower size_threshold_bytes, or convert_attributes,"},
+    {"--allow-unknown-rank", "allow_unknown_rank=True"},
+    {"--separate-inputs", "share_inputs=False"},
+    {"--side-by-side", "connect=[]"},
+    {"with --connect", "with connect"},
+    {"--input-range", "input_range"},
+    {"or --calibration", "or calibration"},
+    {"--max-size for", "max_sizes for"},
+    {"--cap or --headroom", "cap or headroom"},
+    {"--saturate", "saturate=True"},
+    {"--scale-exponent", "scale_exponent"},
 });
 
 PyObject* message_of(const std::exception& error) {

@@ -12,16 +12,6 @@
 namespace onnxkit::python {
 namespace {
 
-int as_small_integer(nb::handle number) {
-  const int64_t value = as_integer(number);
-  if (!std::in_range<int>(value)) throw ArgumentError(std::to_string(value) + " is out of range");
-  return static_cast<int>(value);
-}
-
-std::optional<double> as_optional_real(nb::handle number) {
-  return number.is_none() ? std::nullopt : std::optional(as_real(number));
-}
-
 nb::tuple as_pair(nb::handle pair) {
   nb::tuple ends = as_tuple(pair);
   if (ends.size() != 2) throw nb::value_error("a range is a pair: (lower, upper)");
@@ -139,9 +129,9 @@ nb::object result_to_python(const fixed::QuantizeResult& result) {
 }  // namespace
 
 fixed::Scheme as_scheme(nb::handle scheme) {
-  return {as_integer(scheme.attr("base")), as_small_integer(scheme.attr("exponent")),
+  return {as_integer(scheme.attr("base")), as_int32(scheme.attr("exponent")),
           fixed::parse_rounding_mode(as_text(scheme.attr("rounding"))),
-          as_small_integer(scheme.attr("max_bits"))};
+          as_int32(scheme.attr("max_bits"))};
 }
 
 nb::object scheme_to_python(const fixed::Scheme& scheme) {
@@ -155,6 +145,11 @@ nb::object description_to_python(const fixed::Description& description) {
   };
   return nb::make_tuple(scheme_to_python(description.scheme), description.float_io,
                         to_tuple(description.inputs, port), to_tuple(description.outputs, port));
+}
+
+int as_power(size_t power) {
+  if (power != 1 && power != 2) throw nb::value_error("`power` is 1 or 2");
+  return static_cast<int>(power);
 }
 
 fixed::Range as_range(nb::handle pair) {

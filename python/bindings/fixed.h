@@ -11,6 +11,9 @@ fixed::Scheme as_scheme(nb::handle scheme);
 nb::object scheme_to_python(const fixed::Scheme& scheme);
 nb::object description_to_python(const fixed::Description& description);
 
+/// Of the scale. Raises ValueError unless it is 1 or 2.
+int as_power(size_t power);
+
 /// A pair of ints, with None for no bound.
 fixed::Range as_range(nb::handle pair);
 nb::object range_to_python(const fixed::Range& range);

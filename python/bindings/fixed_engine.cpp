@@ -88,8 +88,8 @@ void bind_fixed_engine(nb::module_& module) {
     return array_to_python(
         fixed::to_fixed(as_array(reals, {.name = "reals"}), as_valid_scheme(scheme)));
   });
-  module.def("to_real", [](nb::handle integers, nb::handle scheme, int power) {
-    if (power != 1 && power != 2) throw nb::value_error("`power` is 1 or 2");
+  module.def("to_real", [](nb::handle integers, nb::handle scheme, nb::handle number) {
+    const int power = as_power(as_count(number));
     return array_to_python(
         fixed::to_real(as_array(integers, {.name = "integers"}), as_valid_scheme(scheme), power));
   });

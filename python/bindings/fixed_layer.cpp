@@ -116,11 +116,6 @@ nb::object move_term(const LayerCall& call, nb::handle op_type, nb::handle input
   return answer_to_python(call, call.layer().move(op, terms, attrs));
 }
 
-int as_power(size_t power) {
-  if (power != 1 && power != 2) throw nb::value_error("`power` is 1 or 2");
-  return static_cast<int>(power);
-}
-
 Ref<Attr> attr_of_layer(const Layer& layer, const std::string& name) {
   if (const Attr* attr = layer.call().attr(name)) return attr->renamed(name);
   const AttrSpec* spec = layer.call().schema() ? layer.call().schema()->find_attr(name) : nullptr;

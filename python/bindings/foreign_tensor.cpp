@@ -1,7 +1,6 @@
 #include "foreign_tensor.h"
 
-#include <array>
-
+#include "buffers.h"
 #include "convert.h"
 #include "onnxkit/ir/traversal.h"
 #include "onnxkit/support/error.h"
@@ -13,7 +12,6 @@ namespace {
 
 size_t live_adapters = 0;
 thread_local size_t unreadable_scopes = 0;
-PyTypeObject* buffer_type = nullptr;
 
 nb::object bridge(const char* function) {
   return registered(Registered::kTensorBridge).attr(function);
@@ -144,23 +142,6 @@ class AdapterList {
   }
 };
 
-struct BufferObject {
-  PyObject base;
-  Buffer buffer;
-};
-
-int get_buffer(PyObject* self, Py_buffer* view, int flags) {
-  static std::byte nothing{};
-  const Bytes bytes = reinterpret_cast<BufferObject*>(self)->buffer.bytes;
-  std::byte* data = bytes.empty() ? &nothing : const_cast<std::byte*>(bytes.data());
-  return PyBuffer_FillInfo(view, self, data, std::ssize(bytes), 1, flags);
-}
-
-void dealloc_buffer(PyObject* self) {
-  reinterpret_cast<BufferObject*>(self)->buffer.~Buffer();
-  free_instance(self);
-}
-
 }  // namespace
 
 UnreadableTensor::UnreadableTensor(nb::python_error cause)
@@ -205,41 +186,6 @@ void publish_names(Object& subject) {
     storage.known_name = optional_name(*adapter);
     nb::setattr(storage.object(), "name", name_of(*adapter));
   }
-}
-
-Buffer borrow_buffer(nb::handle object) {
-  auto view = std::make_unique<Py_buffer>();
-  if (PyObject_GetBuffer(object.ptr(), view.get(), PyBUF_SIMPLE) != 0) nb::raise_python_error();
-  const Bytes bytes(static_cast<const std::byte*>(view->buf), view->len);
-  return {bytes, std::shared_ptr<Py_buffer>(view.release(), [](Py_buffer* held) {
-            const nb::gil_scoped_acquire gil;
-            PyBuffer_Release(held);
-            delete held;
-          })};
-}
-
-nb::object to_memoryview(Buffer buffer) {
-  const nb::object owner = checked(PyType_GenericAlloc(buffer_type, 0));
-  new (&reinterpret_cast<BufferObject*>(owner.ptr())->buffer) Buffer(std::move(buffer));
-  return checked(PyMemoryView_FromObject(owner.ptr()));
-}
-
-nb::object make_bytes(uint64_t size, const std::function<void(MutableBytes)>& fill) {
-  nb::object bytes = checked(PyBytes_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(size)));
-  fill({reinterpret_cast<std::byte*>(PyBytes_AS_STRING(bytes.ptr())), size});
-  return bytes;
-}
-
-std::string as_path(nb::handle path) {
-  PyObject* encoded = nullptr;
-  PyUnicode_FSConverter(path.ptr(), static_cast<void*>(&encoded));
-  return as_bytes(checked(encoded));
-}
-
-void init_foreign_tensors() {
-  buffer_type =
-      make_hidden_type("onnxkit._native.Buffer", sizeof(BufferObject), 0,
-                       {slot(Py_bf_getbuffer, get_buffer), slot(Py_tp_dealloc, dealloc_buffer)});
 }
 
 }  // namespace onnxkit::python

@@ -53,18 +53,4 @@ void refresh_adapters(Object& subject);
 /// Gives each Python tensor in `subject` the name that native code has since given its adapter.
 void publish_names(Object& subject);
 
-/// A share in the bytes of a contiguous buffer, without a copy.
-Buffer borrow_buffer(nb::handle object);
-
-/// A read-only memoryview that keeps the bytes alive.
-nb::object to_memoryview(Buffer buffer);
-
-/// A bytes object of this size, which `fill` writes.
-nb::object make_bytes(uint64_t size, const std::function<void(MutableBytes)>& fill);
-
-/// From a str, bytes or an os.PathLike. Raises ValueError if it holds a null character.
-std::string as_path(nb::handle path);
-
-void init_foreign_tensors();
-
 }  // namespace onnxkit::python

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "buffers.h"
 #include "define.h"
 #include "foreign_tensor.h"
 #include "format/encode/encoder.h"
@@ -12,7 +13,6 @@
 #include "native_call.h"
 #include "onnxkit/format/text.h"
 #include "onnxkit/support/error.h"
-#include "support/chunks.h"
 #include "support/strings.h"
 
 namespace onnxkit::python {
@@ -59,7 +59,7 @@ nb::object decode_source(const std::string& kind, const Source& source, const Lo
   if (kind == "TensorProto") return run(decode_tensor);
   if (kind == "SparseTensorProto") return run(decode_sparse_tensor);
   if (kind == "ValueInfoProto") return to_python(decode_value_info(source, options));
-  if (kind != "TypeProto") throw nb::value_error("no such kind of message");
+  if (kind != "TypeProto") throw ArgumentError(quote(kind) + " is no kind of message that is read");
   const TypeAndShape type = decode_type(source, options);
   return nb::make_tuple(to_python(type.type), to_python(type.shape));
 }
@@ -138,22 +138,6 @@ nb::object with_message(nb::handle wrapper, const Write& write) {
 
 nb::object encode_object(nb::handle wrapper) { return with_message(wrapper, encode_message); }
 
-// Gives the bytes to a Python function, piece by piece.
-class CallbackSink final : public Sink {
- public:
-  explicit CallbackSink(nb::handle write) : write_(write) {}
-
-  void write(Bytes bytes) override {
-    for (size_t offset = 0; offset < bytes.size(); offset += kChunkBytes) {
-      const std::string_view piece = to_chars(bytes).substr(offset, kChunkBytes);
-      write_(nb::bytes(piece.data(), piece.size()));
-    }
-  }
-
- private:
-  nb::handle write_;
-};
-
 // To a path, or to a function that takes bytes. Returns the warnings.
 nb::object write_object(nb::handle wrapper, nb::handle target, nb::handle format_name) {
   const Format format = as_format(format_name);
@@ -161,7 +145,7 @@ nb::object write_object(nb::handle wrapper, nb::handle target, nb::handle format
   if (!PyCallable_Check(target.ptr())) path = as_path(target);
   return with_message(wrapper, [&](Message message) -> nb::object {
     const NativeCall call;
-    CallbackSink sink(target);
+    FunctionSink sink(target);
     return to_tuple(path ? encode_to_file(message, *path, format) : encode(message, sink, format));
   });
 }

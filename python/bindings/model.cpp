@@ -7,12 +7,6 @@
 namespace onnxkit::python {
 namespace {
 
-OpId as_op_id(nb::handle identifier) {
-  const nb::tuple parts = as_tuple(identifier);
-  if (parts.size() != 3) throw nb::type_error("an identifier is a domain, a name and an overload");
-  return {as_text(parts[0]), as_text(parts[1]), as_text(parts[2])};
-}
-
 // Replaces the item that `matches`, or appends. What is replaced is released last, since that can
 // run Python code.
 template <typename T, typename Matches>
@@ -42,10 +36,7 @@ void bind_function(nb::module_& module) {
   type.query(
       "identifier",
       "identifier($self)\n--\n\nThe domain, the name and the overload by which nodes call it.",
-      [](Function& self) {
-        const OpId id = self.id();
-        return to_tuple(std::array{canonical_domain(id.domain()), id.type(), id.overload()});
-      });
+      [](Function& self) { return self.id(); });
   type.method("_set_identifier", [](nb::handle self, nb::handle identifier) {
     const OpId id = as_op_id(identifier);
     edit<Function>(self).set_id(id);

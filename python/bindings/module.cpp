@@ -11,13 +11,13 @@ NB_MODULE(_native, module) {
   module.def("version", [] { return to_python(onnxkit::version()); });
 
   for (const auto bind :
-       {bind_errors,       bind_types,          bind_tensor,      bind_attr,      bind_value,
-        bind_node,         bind_graph,          bind_iterator,    bind_model,     bind_clone,
-        bind_devices,      bind_passes,         bind_io,          bind_sizes,     bind_schemas,
-        bind_shape_rules,  bind_shapes,         bind_check,       bind_diff,      bind_arrays,
-        bind_dlpack,       bind_session,        bind_binding,     bind_verify,    bind_fixed,
-        bind_fixed_engine, bind_fixed_handlers, bind_fixed_layer, bind_precision, bind_html,
-        bind_edit_model,   bind_surgery}) {
+       {bind_errors,  bind_buffers,      bind_types,          bind_tensor,      bind_attr,
+        bind_value,   bind_node,         bind_graph,          bind_iterator,    bind_model,
+        bind_clone,   bind_devices,      bind_passes,         bind_io,          bind_sizes,
+        bind_schemas, bind_shape_rules,  bind_shapes,         bind_check,       bind_diff,
+        bind_arrays,  bind_dlpack,       bind_session,        bind_binding,     bind_verify,
+        bind_fixed,   bind_fixed_engine, bind_fixed_handlers, bind_fixed_layer, bind_precision,
+        bind_html,    bind_edit_model,   bind_surgery}) {
     bind(module);
   }
 }

@@ -70,9 +70,7 @@ nb::object inline_functions(nb::handle model, nb::handle criteria) {
   size_t changes = 0;
   with_model(model, true, [&](Model& native) { changes = pass.run(native); });
   const nb::object counts = to_tuple(pass.call_counts(), [](const auto& count) {
-    const OpId id = count.function;
-    return nb::make_tuple(to_python(canonical_domain(id.domain())), to_python(id.type()),
-                          to_python(id.overload()), count.direct);
+    return nb::make_tuple(to_python(count.function), count.direct);
   });
   return nb::make_tuple(changes > 0, heirs.pairs(), counts);
 }
@@ -119,8 +117,8 @@ nb::object rewrite_report_to_python(const RewriteReport& report) {
     return nb::make_tuple(to_python(each.node), to_python(each.reason));
   };
   return nb::make_tuple(to_tuple(report.rules, rule), to_tuple(report.unfolded, unfolded),
-                        report.stopped_early, to_python(report.last_rule),
-                        to_python(report.last_node));
+                        report.stopped_early, text_or_none(report.last_rule),
+                        text_or_none(report.last_node));
 }
 
 nb::object optimize_model(nb::handle wrapper, nb::handle arguments) {

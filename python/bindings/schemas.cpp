@@ -25,20 +25,13 @@ nb::object constraint_to_python(const TypeConstraint& constraint) {
 
 nb::object schema_to_python(const Schema* schema) {
   if (!schema) return nb::none();
-  const OpId op = schema->op;
-  return nb::make_tuple(nb::make_tuple(to_python(canonical_domain(op.domain())),
-                                       to_python(op.type()), to_python(op.overload())),
-                        schema->since_version, to_tuple(schema->inputs, parameter_to_python),
-                        to_tuple(schema->outputs, parameter_to_python),
-                        to_tuple(schema->attrs, attr_spec_to_python),
-                        to_tuple(schema->constraints, constraint_to_python), schema->is_deprecated);
+  return nb::make_tuple(
+      to_python(schema->op), schema->since_version, to_tuple(schema->inputs, parameter_to_python),
+      to_tuple(schema->outputs, parameter_to_python), to_tuple(schema->attrs, attr_spec_to_python),
+      to_tuple(schema->constraints, constraint_to_python), schema->is_deprecated);
 }
 
 nb::object field(nb::handle record, int index) { return record[index]; }
-
-OpId as_schema_op(nb::handle op) {
-  return {as_text(field(op, 0)), as_text(field(op, 1)), as_text(field(op, 2))};
-}
 
 Parameter as_parameter(nb::handle record) {
   Arity arity = as_flag(field(record, 2)) ? Arity::kOptional : Arity::kSingle;
@@ -69,11 +62,8 @@ AttrSpec::Default as_default(const Attr& attr) {
 }
 
 AttrSpec as_attr_spec(nb::handle record) {
-  const size_t type = as_count(field(record, 1));
-  if (type > static_cast<size_t>(AttrType::kTypeProtos))
-    throw nb::value_error("that is not an attribute type");
   const nb::object attr = field(record, 3);
-  return {as_text(field(record, 0)), static_cast<AttrType>(type), as_flag(field(record, 2)),
+  return {as_text(field(record, 0)), as_attr_type(field(record, 1)), as_flag(field(record, 2)),
           attr.is_none() ? AttrSpec::Default() : as_default(read<Attr>(attr))};
 }
 
@@ -83,7 +73,7 @@ TypeConstraint as_constraint(nb::handle record) {
 
 void register_schema(nb::handle record, nb::handle has_rule) {
   Schema schema{
-      .op = as_schema_op(field(record, 0)),
+      .op = as_op_id(field(record, 0)),
       .since_version = as_integer(field(record, 1)),
       .inputs = as_vector(as_tuple(field(record, 2)), as_parameter),
       .outputs = as_vector(as_tuple(field(record, 3)), as_parameter),
@@ -96,7 +86,7 @@ void register_schema(nb::handle record, nb::handle has_rule) {
 }
 
 nb::object schema_of(nb::handle identifier, nb::handle version) {
-  const OpId op = as_schema_op(identifier);
+  const OpId op = as_op_id(identifier);
   const int64_t opset =
       version.is_none() ? newest_opset(op.domain()).value_or(INT64_MAX) : as_integer(version);
   return schema_to_python(find_schema(op, opset));
@@ -109,7 +99,7 @@ void bind_schemas(nb::module_& module) {
   module.def("all_schemas", [] { return to_tuple(all_schemas(), schema_to_python); });
   module.def("register_operator", register_schema);
   module.def("unregister_operator",
-             [](nb::handle op) { return unregister_operator(as_schema_op(op)); });
+             [](nb::handle op) { return unregister_operator(as_op_id(op)); });
 }
 
 }  // namespace onnxkit::python

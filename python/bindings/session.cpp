@@ -2,10 +2,10 @@
 
 #include "define.h"
 #include "feeds.h"
-#include "foreign_tensor.h"
 #include "gil.h"
 #include "native_call.h"
 #include "onnxkit/runtime/types.h"
+#include "with_model.h"
 
 namespace onnxkit::python {
 namespace {
@@ -24,11 +24,10 @@ int as_thread_count(nb::handle number) {
 }
 
 runtime::Session start_session(nb::handle source, const runtime::SessionOptions& options) {
-  if (auto* model = unwrap_as<Model>(source.ptr())) {
-    const EditLock lock(*model);
-    refresh_adapters(*model);
+  if (unwrap_as<Model>(source.ptr())) {
+    const HeldModel model(source);
     const NativeCall call(false);
-    return runtime::Session(*model, options);
+    return runtime::Session(model.get(), options);
   }
   const std::filesystem::path path = as_path(source);
   const NativeCall call;

@@ -27,10 +27,7 @@ void run_rule(OpId op, int64_t since_version, ShapeContext& context) {
   const nb::gil_scoped_acquire gil;
   const std::shared_ptr<ShapeContext> lease(&context, [](ShapeContext* /*borrowed*/) {});
   const nb::object run = registered(Registered::kRuleBridge).attr("run");
-  const nb::tuple arguments =
-      nb::make_tuple(nb::make_tuple(to_python(canonical_domain(op.domain())), to_python(op.type()),
-                                    to_python(op.overload())),
-                     since_version, RuleCall{lease});
+  const nb::tuple arguments = nb::make_tuple(to_python(op), since_version, RuleCall{lease});
   PyObject* result = ParkOnUnwind().call(run, arguments);
   try {
     checked(result);

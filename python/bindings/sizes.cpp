@@ -82,9 +82,7 @@ nb::object parse_size(nb::handle text) {
 
 bool is_compound(const Expr& size) { return !size.is_unknown() && size.name().empty(); }
 
-nb::object name_or_none(const Expr& size) {
-  return size.name().empty() ? nb::none() : to_python(size.name());
-}
+nb::object name_or_none(const Expr& size) { return text_or_none(size.name()); }
 
 void add_texts(nb::class_<Expr>& type) {
   type.def_static("parse", parse_size, nb::arg("text"),

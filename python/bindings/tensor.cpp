@@ -1,5 +1,6 @@
 // Tensors whose content native code holds: those of a loaded model, strings and sparse tensors.
 
+#include "buffers.h"
 #include "data_folders.h"
 #include "define.h"
 #include "foreign_tensor.h"
@@ -11,24 +12,6 @@ namespace onnxkit::python {
 namespace {
 
 constexpr uint64_t kSmallestLongRead = 1 << 20;
-constexpr size_t kLargestPiece = 4 << 20;
-
-// Hands over pieces that the function may keep.
-class FunctionSink final : public Sink {
- public:
-  explicit FunctionSink(nb::handle function) : function_(function) {}
-
-  void write(Bytes bytes) override {
-    while (!bytes.empty()) {
-      const size_t size = std::min(bytes.size(), kLargestPiece);
-      function_(nb::bytes(bytes.data(), size));
-      bytes = bytes.subspan(size);
-    }
-  }
-
- private:
-  nb::handle function_;
-};
 
 // Runs `work` on the tensor's storage, and lets other threads run if it may take long.
 template <typename Work>
@@ -104,7 +87,6 @@ Ref<Tensor> independent_copy(const Tensor& tensor) {
 }  // namespace
 
 void bind_tensor(nb::module_& module) {
-  init_foreign_tensors();
   WrapperType<Tensor> type(module, "onnxkit._native.Tensor");
   define_annotations(type);
 

@@ -13,38 +13,36 @@
 namespace onnxkit::python {
 namespace {
 
-std::optional<double> as_tolerance(nb::handle number) {
-  return number.is_none() ? std::nullopt : std::optional(nb::cast<double>(number));
-}
-
 // From an onnxkit.runtime._verify.Settings.
 runtime::VerifyOptions as_verify_options(nb::handle settings, const Model& model) {
   return {.inputs = as_vector(as_tuple(settings.attr("inputs")),
                               [&](nb::handle feeds) { return as_feeds(feeds, model); }),
           .generated_sets = as_count(settings.attr("sets")),
           .generation = {as_count(settings.attr("seed")), as_pins(settings.attr("pins"))},
-          .relative_tolerance = as_tolerance(settings.attr("rtol")),
-          .absolute_tolerance = as_tolerance(settings.attr("atol")),
+          .relative_tolerance = as_optional_real(settings.attr("rtol")),
+          .absolute_tolerance = as_optional_real(settings.attr("atol")),
           .session = as_session_options(settings.attr("session"))};
 }
 
 nb::object comparison_to_python(const runtime::Comparison& value) {
   return nb::make_tuple(to_python(value.name), value.agrees, value.largest_difference,
-                        to_python(value.detail));
+                        to_python(value.detail), value.by_value);
 }
 
 nb::object verdict_to_python(const runtime::VerifyResult& result) {
   const nb::object runs = to_tuple(result.runs, [](const runtime::VerifiedRun& run) {
     return nb::make_tuple(to_python(run.sizes), to_tuple(run.outputs, comparison_to_python),
-                          to_python(run.failure));
+                          text_or_none(run.failure));
   });
   nb::object divergence = nb::none();
   if (const auto& first = result.divergence) {
     divergence = nb::make_tuple(comparison_to_python(first->value), to_python(first->first_node),
-                                to_python(first->second_node));
+                                to_python(first->second_node), to_python(first->first_name),
+                                text_or_none(first->constant));
   }
   return nb::make_tuple(result.is_same, to_tuple(result.interface_differences), runs, divergence,
-                        to_tuple(result.not_compared));
+                        to_tuple(result.not_compared), to_tuple(result.notes),
+                        result.has_compared_values());
 }
 
 nb::dict generate_feeds(nb::handle wrapper, nb::handle seed, nb::handle pins, nb::handle variant,
@@ -77,8 +75,8 @@ nb::object verify_optimization(nb::handle wrapper, nb::handle arguments, nb::han
   const auto result = runtime::optimize_and_verify(model.get(), optimization, options);
   nb::object culprit = nb::none();
   if (const auto& found = result.culprit)
-    culprit =
-        nb::make_tuple(to_python(found->name), to_python(found->rewrite), to_python(found->node));
+    culprit = nb::make_tuple(to_python(found->name), to_python(found->rewrite),
+                             text_or_none(found->node));
   return nb::make_tuple(verdict_to_python(result.verification), culprit);
 }
 

@@ -61,7 +61,6 @@ def install_as_onnx_ir() -> None:
     if _IMPORTER not in sys.meta_path:
         sys.meta_path.insert(0, _IMPORTER)
     sys.modules[_ALIAS] = package
-    for (
-        path
-    ) in _MOVED:  # For `from onnx_ir import _core`, which looks under the package's own name.
+    # For `from onnx_ir import _core`, which looks under the package's own name.
+    for path in _MOVED:
         importlib.import_module(_ALIAS + path)

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import dataclasses
-import os
 from typing import Literal
 
 from onnxkit import _native
-from onnxkit._io import load
+from onnxkit._io import as_model
 from onnxkit._model import Model
-from onnxkit._native_tensors import PathLike
+from onnxkit._paths import PathLike
 
 
 @dataclasses.dataclass(frozen=True)
@@ -69,7 +68,5 @@ def check(
         types_and_shapes: Whether to infer them, to check the nodes and declarations against them.
         external_data: Whether to see that each data file is allowed and long enough.
     """
-    if isinstance(model, str | os.PathLike):
-        model = load(model, copy_up_to=0)
-    found = _native.check(model, types_and_shapes, external_data)
+    found = _native.check(as_model(model), types_and_shapes, external_data)
     return CheckResult(tuple(Problem(*entry) for entry in found))

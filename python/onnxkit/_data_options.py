@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
-    from onnxkit._native_tensors import PathLike
+    from onnxkit._paths import PathLike
     from onnxkit._protocols import TensorProtocol
 
 MAX_IN_FLIGHT_BYTES = 1 << 30

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import dataclasses
-import os
 from collections.abc import Iterable
 from typing import Any, Literal, TypeAlias
 
 from onnxkit import _native
-from onnxkit._io import load
+from onnxkit._io import as_model
 from onnxkit._model import Model
-from onnxkit._native_tensors import PathLike
+from onnxkit._paths import PathLike
 
 _Change: TypeAlias = Literal["added", "removed", "changed"]
 
@@ -104,11 +103,8 @@ def diff(
         atol: Weights count as equal if no element differs by more.
         metadata: Whether doc strings and metadata make the models differ. They are always listed.
     """
-    first, second = (
-        load(each, copy_up_to=0) if isinstance(each, str | os.PathLike) else each for each in (a, b)
-    )
     same, signature, properties, nodes, weights, notes, *totals = _native.diff(
-        first, second, None if atol is None else float(atol), metadata
+        as_model(a), as_model(b), atol, metadata
     )
     return ModelDiff(
         same,

@@ -3,6 +3,16 @@
 from __future__ import annotations
 
 
+def show(text: str, page: bool) -> None:
+    """Print a text, through a pager if `page` is set."""
+    if page:
+        import pydoc  # noqa: PLC0415 (slow to import)
+
+        pydoc.pager(text)
+    else:
+        print(text)
+
+
 class Printable:
     """Adds display() to a class with a __str__."""
 
@@ -10,9 +20,4 @@ class Printable:
 
     def display(self, *, page: bool = False) -> None:
         """Print it, through a pager if `page` is set."""
-        if page:
-            import pydoc  # noqa: PLC0415 (slow to import)
-
-            pydoc.pager(str(self))
-        else:
-            print(self)
+        show(str(self), page)

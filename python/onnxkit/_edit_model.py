@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from onnxkit import _native
+from onnxkit._shape import dim_to_native
 
 if TYPE_CHECKING:
     from onnxkit._model import Model
+    from onnxkit._symbolic_dim import SymbolicDim
+
+    Size = int | str | SymbolicDim
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,18 @@ def _names(names: str | Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
+def _size(size: Size | None) -> int | str | None:
+    if isinstance(size, float):  # A Shape would cut it to an int.
+        raise TypeError(f"a size is a whole number or a name, not {size}")
+    return dim_to_native(size)
+
+
+def _sizes(shape: Iterable[Size | None]) -> list[int | str | None]:
+    if isinstance(shape, str):
+        raise TypeError(f"a shape is a list of sizes, not the string {shape!r}")
+    return [_size(size) for size in shape]
+
+
 def edit(
     model: Model,
     *,
@@ -41,9 +57,9 @@ def edit(
     drop_outputs: str | Iterable[str] = (),
     metadata: Mapping[str, str | None] | None = None,
     strip_docs: bool = False,
-    input_shapes: Mapping[str, Sequence[int | str | None]] | None = None,
-    dims: Mapping[str, int | str] | None = None,
-    batch: int | str | None = None,
+    input_shapes: Mapping[str, Iterable[Size | None]] | None = None,
+    dims: Mapping[str, Size] | None = None,
+    batch: Size | None = None,
     force: bool = False,
 ) -> EditResult:
     """Change a model's inputs, outputs, sizes or metadata, as `onnxkit edit` does.
@@ -75,9 +91,11 @@ def edit(
             "drop_outputs": _names(drop_outputs),
             "metadata": dict(metadata or {}).items(),
             "strip_docs": strip_docs,
-            "input_shapes": dict(input_shapes or {}).items(),
-            "dims": dict(dims or {}).items(),
-            "batch": batch,
+            "input_shapes": [
+                (name, _sizes(shape)) for name, shape in dict(input_shapes or {}).items()
+            ],
+            "dims": [(name, _size(size)) for name, size in dict(dims or {}).items()],
+            "batch": _size(batch),
             "force": force,
         },
     )

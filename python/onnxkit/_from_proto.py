@@ -18,8 +18,9 @@ if TYPE_CHECKING:
     from onnxkit._function import Function
     from onnxkit._graph import Graph
     from onnxkit._model import Model
-    from onnxkit._native_tensors import PathLike, SparseTensor
+    from onnxkit._native_tensors import SparseTensor
     from onnxkit._node import Node
+    from onnxkit._paths import PathLike
     from onnxkit._protocols import TensorProtocol
     from onnxkit._value import Value
 

@@ -13,7 +13,8 @@ from onnxkit._data_options import ALIGN_THRESHOLD, MAX_IN_FLIGHT_BYTES, Callback
 from onnxkit._from_proto import completed
 from onnxkit._messages import COPY_UP_TO, chosen_format, save_message
 from onnxkit._model import Model
-from onnxkit._native_tensors import PathLike, open_tensors_in
+from onnxkit._native_tensors import open_tensors_in
+from onnxkit._paths import PathLike, as_paths
 from onnxkit._to_proto import log_warnings
 
 
@@ -38,10 +39,19 @@ def load(
         copy_up_to: A file of up to this many bytes has its weights copied into memory, and can
             then be overwritten by any means.
     """
-    folders = [trusted_dirs] if isinstance(trusted_dirs, str | os.PathLike) else trusted_dirs
+    folders = as_paths(trusted_dirs)
     return completed(
         _native.load(path, chosen_format(path, format), folders, allow_hard_links, copy_up_to)
     )
+
+
+def as_model(source: Model | PathLike) -> Model:
+    """The model itself, or the one in that file, whose weights stay there."""
+    if isinstance(source, Model):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        raise TypeError(f"expected a Model or a path, not {type(source).__name__}")
+    return load(source, copy_up_to=0)
 
 
 def _write_to_open_file(model: Model, file: IO[bytes], format: str | None) -> None:
@@ -97,6 +107,7 @@ def save(
             raise ValueError("external data needs a path to save to, not an open file")
         _write_to_open_file(model, path, format)
         return
+    path = os.fsdecode(path)
     chosen = chosen_format(path, format)
     if external_data is not None:
         options = _data_options.data_options(
@@ -123,5 +134,5 @@ def save(
             if is_too_large
             else "the model's data files cannot be found from there"
         )
-        message = f"saved {os.fspath(path)!r} with its data in {data_path!r}, since {cause}"
+        message = f"saved {path!r} with its data in {data_path!r}, since {cause}"
         warnings.warn(message, stacklevel=2)

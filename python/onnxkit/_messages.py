@@ -11,7 +11,7 @@ from onnxkit._to_proto import log_warnings
 from onnxkit._types import TypeAndShape
 
 if TYPE_CHECKING:
-    from onnxkit._native_tensors import PathLike
+    from onnxkit._paths import PathLike
     from onnxkit._protocols import TensorProtocol
 
 COPY_UP_TO = 256 << 20

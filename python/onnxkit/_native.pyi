@@ -20,13 +20,15 @@ _OptimizeArguments = tuple[
     Sequence[str] | None, Sequence[str], _Pins, Sequence[str], int | None, int | None
 ]
 _Port = tuple[str, Type, tuple[int | str | None, ...] | None, bool]
-_Comparison = tuple[str, bool, float, str]
+_Comparison = tuple[str, bool, float, str, bool]
 _Verdict = tuple[
     bool,
     tuple[str, ...],
-    Sequence[tuple[str, Sequence[_Comparison], str]],
-    tuple[_Comparison, str, str] | None,
+    Sequence[tuple[str, Sequence[_Comparison], str | None]],
+    tuple[_Comparison, str, str, str, str | None] | None,
     tuple[str, ...],
+    tuple[str, ...],
+    bool,
 ]
 _Parameter = tuple[str, str, bool, bool, bool, int]
 _Schema = tuple[
@@ -87,7 +89,7 @@ def optimize(
     bool,
     tuple[tuple[str, int, int, float], ...],
     Sequence[_Problem],
-    tuple[Sequence[tuple[str, int]], Sequence[tuple[str, str]], bool, str, str],
+    tuple[Sequence[tuple[str, int]], Sequence[tuple[str, str]], bool, str | None, str | None],
 ]: ...
 def diff(a: Model, b: Model, atol: float | None, metadata: bool, /) -> tuple[Any, ...]: ...
 def convert_dtype(
@@ -107,7 +109,7 @@ def run_pass(model: Model, name: str, /) -> bool: ...
 def lift_constants(model: Model, lift_all: bool, min_elements: int, /) -> tuple[bool, _Twins]: ...
 def inline_functions(
     model: Model, criteria: object, /
-) -> tuple[bool, _Twins, tuple[tuple[str, str, str, int], ...]]: ...
+) -> tuple[bool, _Twins, tuple[tuple[_Identifier, int], ...]]: ...
 def fix_names(model: Model, generator: object, /) -> bool: ...
 def fix_outputs(model: Model, /) -> bool: ...
 def clear_metadata(model: Model, /) -> bool: ...
@@ -385,7 +387,7 @@ def generate_inputs(
 def verify(first: Model, second: Model, settings: object, /) -> _Verdict: ...
 def verify_optimization(
     model: Model, arguments: _OptimizeArguments, settings: object, /
-) -> tuple[_Verdict, tuple[str, int | None, str] | None]: ...
+) -> tuple[_Verdict, tuple[str, int | None, str | None] | None]: ...
 
 @final
 class DeviceArray:

@@ -14,6 +14,7 @@ from onnxkit._elements import Array
 from onnxkit._enums import DataType
 from onnxkit._lazy import np
 from onnxkit._metadata import HasMetadata
+from onnxkit._paths import PathLike
 from onnxkit._shape import Shape
 from onnxkit._tensors import Tensor, TensorBase, frozen_shape, one_line
 
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
     import onnx
 
     from onnxkit._protocols import TensorProtocol
-
-PathLike = str | os.PathLike[str]
 
 _MOST_ELEMENTS_SHOWN = 10
 _CPU = (1, 0)  # As DLPack numbers devices.

@@ -114,8 +114,8 @@ def optimize(
             dict(rules),
             tuple(UnfoldedNode(*entry) for entry in unfolded),
             stopped_early,
-            last_rule or None,
-            last_node or None,
+            last_rule,
+            last_node,
         ),
         verification,
     )

@@ -64,9 +64,11 @@ def convert_dtype(
     """
     if isinstance(keep_float32, str):
         raise TypeError("`keep_float32` is a list of names, not a single string")
-    if isinstance(dtype, str):
+    if not isinstance(dtype, int):
         if dtype not in _DTYPES:
-            raise ValueError(f"the type must be float16, bfloat16 or float32, not {dtype!r}")
+            raise ValueError(
+                f"the type must be float16, bfloat16 or float32, by name, not {dtype!r}"
+            )
         dtype = _DTYPES[dtype]
     nodes, tensors, added, removed, kept, out_of_range, warnings = _native.convert_dtype(
         model, dtype, convert_io, tuple(keep_float32)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from onnxkit._data_options import Callback
 from onnxkit._io import save
 from onnxkit._model import Model
-from onnxkit._native_tensors import PathLike
+from onnxkit._paths import PathLike
 
 
 def save_safetensors(
@@ -40,7 +41,7 @@ def save_safetensors(
         model,
         path,
         format,
-        external_data=Path(path).stem + ".safetensors",
+        external_data=Path(os.fsdecode(path)).stem + ".safetensors",
         size_threshold_bytes=size_threshold_bytes,
         max_shard_size_bytes=max_shard_size_bytes,
         callback=callback,

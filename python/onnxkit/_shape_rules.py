@@ -29,8 +29,8 @@ class ShapeContext:
 
     __slots__ = ("_call",)
 
-    def __init__(self, call: _native.RuleCall, /) -> None:
-        self._call = call
+    def __init__(self, _call: _native.RuleCall, /) -> None:
+        self._call = _call
 
     @property
     def node(self) -> Node:

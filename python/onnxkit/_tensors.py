@@ -8,21 +8,18 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from onnxkit import _elements, _streams, _tensor_bridge
-from onnxkit._display import Printable
+from onnxkit._display import Printable, show
 from onnxkit._elements import Array
 from onnxkit._enums import DataType
 from onnxkit._lazy import np
 from onnxkit._metadata import HasMeta
 from onnxkit._shape import Shape
+from onnxkit._tensor_summary import summarize
 
 if TYPE_CHECKING:
     from onnxkit._protocols import TensorProtocol
 
 Raw = TypeVar("Raw")
-
-_BARS = " ▁▂▃▄▅▆▇█"
-_HISTOGRAM_BINS = 64
-_NEAR_ZERO = 1e-6
 
 
 def one_line(item: object) -> str:
@@ -51,24 +48,6 @@ def _to_array(value: Any) -> Array:
     if isinstance(value, np.ndarray):
         return value
     return np.asarray(value.__array__()) if hasattr(value, "__array__") else np.from_dlpack(value)
-
-
-def _statistics(array: Array) -> list[str]:
-    numbers = (np.abs(array) if array.dtype.kind == "c" else array).astype(np.float64).reshape(-1)
-    finite = numbers[np.isfinite(numbers)]
-    lines = [f"NaN count: {np.isnan(numbers).sum()}, Inf count: {np.isinf(numbers).sum()}"]
-    if not finite.size:
-        return lines
-    low, high = finite.min(), finite.max()
-    scaled = finite / (max(-low, high) or 1)  # The range of doubles is itself no double.
-    bins = (scaled - scaled.min()) / (np.ptp(scaled) or 1) * (_HISTOGRAM_BINS - 1)
-    counts = np.bincount(bins.astype(np.int64), minlength=_HISTOGRAM_BINS)
-    bars = "".join(_BARS[math.ceil(count / counts.max() * (len(_BARS) - 1))] for count in counts)
-    return [
-        f"Min: {low}, Max: {high}, {lines[0]}",
-        f"Sparsity (abs<{_NEAR_ZERO}): {np.mean(np.abs(numbers) < _NEAR_ZERO):.2f}",
-        f"Histogram: {low:.4g} |{bars}| {high:.4g}",
-    ]
 
 
 class TensorBase(HasMeta, Printable, abc.ABC):
@@ -138,8 +117,8 @@ class TensorBase(HasMeta, Printable, abc.ABC):
 
     def display(self, *, page: bool = False) -> None:
         """Print a summary of the elements, through a pager if `page` is set."""
-        summary = [] if self.dtype == DataType.STRING else _statistics(self.numpy())
-        _Text("\n".join([repr(self), "", *summary])).display(page=page)
+        summary = [] if self.dtype == DataType.STRING else summarize(self.numpy())
+        show("\n".join([repr(self), "", *summary]), page)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return _elements.convert(self.numpy(), dtype, copy)
@@ -158,11 +137,33 @@ class TensorBase(HasMeta, Printable, abc.ABC):
         return f"{type(self).__name__}<{self.dtype},{self.shape}>"
 
 
-class _Text(str, Printable):
-    __slots__ = ()
+class _OverRaw(TensorBase, Generic[Raw]):
+    """A tensor whose type and shape are given, and whose elements come from `raw`."""
+
+    _dtype: DataType
+    _shape: Shape
+    _raw: Raw
+
+    @property
+    def dtype(self) -> DataType:
+        """The element type."""
+        return self._dtype
+
+    @property
+    def shape(self) -> Shape:
+        """The dimensions."""
+        return self._shape
+
+    @property
+    def raw(self) -> Raw:
+        """What holds or makes the elements."""
+        return self._raw
+
+    def _dlpack_source(self) -> Any:
+        return self._raw if hasattr(self._raw, "__dlpack__") else self.numpy()
 
 
-class Tensor(TensorBase, Generic[Raw]):
+class Tensor(_OverRaw[Raw]):
     """A tensor over an array, which is not copied.
 
     `value` is a NumPy array, or anything with `__array__` or `__dlpack__`, in which case `dtype` is
@@ -192,22 +193,7 @@ class Tensor(TensorBase, Generic[Raw]):
         elif dtype is None:
             raise ValueError(f"pass a dtype for a {type(value).__name__}, which is no NumPy array")
         self._dtype = DataType(dtype)
-        self._raw: Raw = raw
-
-    @property
-    def dtype(self) -> DataType:
-        """The element type."""
-        return self._dtype
-
-    @property
-    def shape(self) -> Shape:
-        """The dimensions, frozen."""
-        return self._shape
-
-    @property
-    def raw(self) -> Raw:
-        """What holds the elements."""
-        return self._raw
+        self._raw = raw
 
     @property
     def nbytes(self) -> int:
@@ -243,14 +229,11 @@ class Tensor(TensorBase, Generic[Raw]):
     def _buffer(self) -> Array:
         return _elements.to_buffer(self.numpy(), self.dtype)
 
-    def _dlpack_source(self) -> Any:
-        return self._raw if hasattr(self._raw, "__dlpack__") else self.numpy()
-
     def __repr__(self) -> str:
         return f"{self._repr_base()}({one_line(self._raw)}, name={self.name!r})"
 
 
-class LazyTensor(TensorBase):
+class LazyTensor(_OverRaw[Callable[[], "TensorProtocol"]]):
     """A tensor that `func` makes each time that it is read, or only once with `cache`."""
 
     def __init__(
@@ -265,26 +248,11 @@ class LazyTensor(TensorBase):
         metadata_props: dict[str, str] | None = None,
     ) -> None:
         super().__init__(name=name, doc_string=doc_string, metadata_props=metadata_props)
-        self._func = func
+        self._raw = func
         self._dtype = DataType(dtype)
         self._shape = shape if isinstance(shape, Shape) else Shape(shape)
         self._tensor: TensorProtocol | None = None
         self.cache = cache
-
-    @property
-    def dtype(self) -> DataType:
-        """The element type."""
-        return self._dtype
-
-    @property
-    def shape(self) -> Shape:
-        """The dimensions."""
-        return self._shape
-
-    @property
-    def raw(self) -> Callable[[], TensorProtocol]:
-        """The function."""
-        return self._func
 
     def numpy(self) -> Array:
         """The elements."""
@@ -304,9 +272,9 @@ class LazyTensor(TensorBase):
 
     def _evaluate(self) -> TensorProtocol:
         if not self.cache:
-            return self._func()
+            return self._raw()
         if self._tensor is None:
-            self._tensor = self._func()
+            self._tensor = self._raw()
         return self._tensor
 
     def _buffer(self) -> Any:
@@ -316,10 +284,10 @@ class LazyTensor(TensorBase):
         return self._evaluate()
 
     def __repr__(self) -> str:
-        return f"{self._repr_base()}(func={self._func!r}, name={self.name!r})"
+        return f"{self._repr_base()}(func={self._raw!r}, name={self.name!r})"
 
 
-class PackedTensor(TensorBase, Generic[Raw]):
+class PackedTensor(_OverRaw[Raw]):
     """A tensor of 2-, 4- or 6-bit elements over a flat uint8 or uint32 array that packs them."""
 
     def __init__(
@@ -340,21 +308,6 @@ class PackedTensor(TensorBase, Generic[Raw]):
         self._shape = Shape(shape, frozen=True)
         self._raw = value
         self._check(value)
-
-    @property
-    def dtype(self) -> DataType:
-        """The element type."""
-        return self._dtype
-
-    @property
-    def shape(self) -> Shape:
-        """The dimensions of the unpacked elements, frozen."""
-        return self._shape
-
-    @property
-    def raw(self) -> Raw:
-        """What holds the packed elements."""
-        return self._raw
 
     def numpy(self) -> Array:
         """A copy of the elements, with a byte for each."""
@@ -387,9 +340,6 @@ class PackedTensor(TensorBase, Generic[Raw]):
 
     def _buffer(self) -> Array:
         return np.ascontiguousarray(self.numpy_packed())
-
-    def _dlpack_source(self) -> Any:
-        return self._raw if hasattr(self._raw, "__dlpack__") else self.numpy()
 
     def __repr__(self) -> str:
         return f"{self._repr_base()}({self._raw!r}, name={self.name!r})"

@@ -21,7 +21,9 @@ from onnxkit._data_options import (
     DataOptions,
 )
 from onnxkit._enums import AttributeType, DataType
-from onnxkit._native_tensors import ExternalTensor, PathLike, SparseTensor, open_tensors_in
+from onnxkit._errors import DataFileError
+from onnxkit._native_tensors import ExternalTensor, SparseTensor, open_tensors_in
+from onnxkit._paths import PathLike
 from onnxkit._tensors import Tensor
 
 if TYPE_CHECKING:
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CallbackInfo",
+    "DataFileError",
     "convert_tensors_from_external",
     "convert_tensors_to_external",
     "load_to_model",

@@ -10,7 +10,7 @@ from onnxkit._device_protos import (
     serialize_model_configuration,
     serialize_node_device_configuration,
 )
-from onnxkit._errors import SerdeError
+from onnxkit._errors import LimitError, SerdeError
 from onnxkit._from_proto import (
     deserialize_attribute,
     deserialize_dimension,
@@ -55,6 +55,7 @@ from onnxkit._to_proto import (
 )
 
 __all__ = [
+    "LimitError",
     "SerdeError",
     "TensorProtoTensor",
     "deserialize_attribute",

@@ -61,6 +61,29 @@ def test_tensor_of_strings(value):
     assert onnx.numpy_helper.to_array(onnxkit.to_proto(tensor)).tolist() == value
 
 
+@pytest.mark.parametrize(
+    ("value", "strings"), [(b"", [b""]), (b"12", [b"12"]), ([b"a\0", "b"], [b"a\0", b"b"])]
+)
+def test_tensor_of_bytes(value, strings):
+    assert onnxkit.to_proto(onnxkit.tensor(value)).string_data == strings
+
+
+@pytest.mark.parametrize("name", ["int", "float", "string", "tensor", "graph"])
+@pytest.mark.parametrize("suffix", ["", "s"])
+def test_typed_getters_of_attributes(name, suffix):
+    def read(ir):
+        items = [1, 0.5, "a", ir.tensor([1], name="t"), ir.Graph([], [], nodes=[], name="g")]
+        lists = [[item] for item in items[:-1]] + [[ir.Graph([], [], nodes=[], name="h")]]
+        given = {f"a{i}": item for i, item in enumerate(items + lists)}
+        get = getattr(ir.node("Op", [], given).attributes, f"get_{name}{suffix}")
+        found = [outcome(get, key, "default") for key in (*given, "absent")]
+        found = [each[0] if isinstance(each, list | tuple) else each for each in found]
+        return [getattr(each, "name", each) for each in found]
+
+    assert read(onnxkit) == read(onnx_ir)
+    assert read(onnxkit).count(TypeError) == 9
+
+
 @pytest.mark.parametrize("kind", [None, "FLOAT", "FLOATS", "SPARSE_TENSOR"])
 @pytest.mark.parametrize("value", [1, True, 0.5, [], (1, 2), [0.5], [1, 0.5], range(2), None, {}])
 def test_attribute_of_numbers(value, kind):

@@ -41,3 +41,13 @@ def test_a_refusal_leaves_the_name_of_a_default():
     with pytest.raises(ValueError, match="no metadata key"):
         onnxkit.edit(model, rename={"w": "v"}, metadata={"absent": None})
     assert model.graph.inputs[1].const_value.name == "w"
+
+
+def test_sizes_may_come_from_a_shape():
+    model = model_of("y = Relu(x)")
+    onnxkit.edit(model, input_shapes={"x": onnxkit.Shape(["n", None])})
+    onnxkit.edit(model, dims={"n": onnxkit.SymbolicDim("m")})
+    assert model.graph.outputs[0].shape == ["m", 4]
+    for wrong in ({"input_shapes": {"x": "14"}}, {"batch": 1.5}):
+        with pytest.raises(TypeError):
+            onnxkit.edit(model, **wrong)

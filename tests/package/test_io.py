@@ -42,6 +42,12 @@ def test_round_trip(tmp_path, name):
     assert tensors_of(ir.load(tmp_path / name))[1].numpy()[0] == 1000
 
 
+@pytest.mark.parametrize("save", [ir.save, ir.save_safetensors])
+def test_a_path_may_be_bytes(tmp_path, save):
+    save(ir.from_proto(sum_model(weights())), bytes(tmp_path / "m.onnx"))
+    assert holds(tmp_path / "m.onnx", weights())
+
+
 def test_formats_and_bad_files(tmp_path):
     model = ir.from_proto(sum_model(weights()))
     ir.save(model, tmp_path / "m.json", format="onnxtxt")

@@ -1,13 +1,18 @@
 """The public names and their parameters are those in tests/compatibility/python.txt."""
 
 import ast
+import dataclasses
 import enum
 import importlib
 import inspect
 import pkgutil
+import re
 import typing
 
+import pytest
+
 import onnxkit
+from onnxkit import _containers, _metadata, _value
 from pinned import check_list
 
 # Special methods that Python's own decorators add or rename between its versions.
@@ -17,6 +22,17 @@ GENERATED = {
     "__setstate__", "__setattr__", "__delattr__", "__repr__", "__str__", "__format__", "__dir__",
     "__post_init__",
 }  # fmt: skip
+
+# Classes without a public name, whose members a user reaches through these.
+HANDED_OUT = {
+    "onnxkit.Graph.inputs": _containers.GraphInputs,
+    "onnxkit.Graph.outputs": _containers.GraphOutputs,
+    "onnxkit.Graph.initializers": _containers.GraphInitializers,
+    "onnxkit.Model.functions": _containers.Functions,
+    "onnxkit.Node.attributes": _containers.Attributes,
+    "onnxkit.Node.meta": _metadata.MetadataStore,
+    "onnxkit.Value.uses()[0]": _value.Usage,
+}
 
 
 class Text(str):
@@ -60,23 +76,48 @@ def is_ours(cls):
     return cls.__module__.partition(".")[0] == "onnxkit"
 
 
+def is_settable(member):
+    if not inspect.isgetsetdescriptor(member):
+        return isinstance(member, property) and member.fset is not None
+    # A native setter refuses an object that is not initialized, but with another exception.
+    with pytest.raises((AttributeError, TypeError)) as refusal:
+        member.__set__(member.__objclass__.__new__(member.__objclass__), None)
+    return refusal.type is TypeError
+
+
+def instance_attributes(cls):
+    constructor = vars(cls).get("__init__")
+    if not inspect.isfunction(constructor) or dataclasses.is_dataclass(cls):
+        return []
+    return re.findall(r"^ +self\.([a-z]\w*)(?::.*)? = ", inspect.getsource(constructor), re.M)
+
+
 def member_line(cls, name):
     member = inspect.getattr_static(cls, name)
     if name.startswith("__"):
         return name if inspect.isroutine(member) and name not in GENERATED else None
     if name.startswith("_"):
         return None
-    if isinstance(member, property):
-        return f"{name} (settable)" if member.fset else name
+    if is_settable(member):
+        return f"{name} (settable)"
     return name + parameters(getattr(cls, name)) if callable(getattr(cls, name)) else name
 
 
+def member_lines(path, cls):
+    bases = list(filter(is_ours, cls.__mro__))
+    names = {name for base in bases for name in vars(base)}
+    if issubclass(cls, enum.Enum):
+        names = {name for name in names - cls.__members__.keys() if not name.startswith("_")}
+    elif not getattr(cls, "_is_protocol", False):
+        attributes = {name for base in bases for name in instance_attributes(base)}
+        yield from (f"{path}.{name}" for name in attributes - names)
+    yield from (f"{path}.{line}" for name in names if (line := member_line(cls, name)))
+
+
 def class_lines(path, cls):
-    names = {name for base in filter(is_ours, cls.__mro__) for name in vars(base)}
     if issubclass(cls, enum.Enum):
         yield path
         yield from (f"{path}.{name} = {each.value!r}" for name, each in cls.__members__.items())
-        names = {name for name in names - cls.__members__.keys() if not name.startswith("_")}
     elif typing.is_typeddict(cls):
         yield from (f"{path}[{key!r}]" for key in cls.__annotations__)
     elif getattr(cls, "_is_protocol", False):
@@ -85,7 +126,7 @@ def class_lines(path, cls):
         yield path + parameters(cls)
     if issubclass(cls, Exception):
         yield from (f"{path} is a {base.__name__}" for base in cls.__mro__[1:-3])
-    yield from (f"{path}.{line}" for name in names if (line := member_line(cls, name)))
+    yield from member_lines(path, cls)
 
 
 def public_lines():
@@ -103,6 +144,8 @@ def public_lines():
                 yield from class_lines(path, value)
             else:
                 yield f"{path} = {described[value]}"
+    for path, cls in HANDED_OUT.items():
+        yield from member_lines(path, cls)
 
 
 def test_the_public_names_are_the_listed_ones():

@@ -1,16 +1,15 @@
 """Made-up inputs, verify() and optimize(verify=True)."""
 
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import onnxkit as ir
 from onnxkit import runtime
+from program import EXAMPLE
 from runtime_samples import ADD, NEGATE, floats, model_of, reference_of
 
-ENCODER = Path(__file__).resolve().parents[2] / "examples/encoder.onnx"
 CHAIN = "(float[n] x) => (float[n] y) { a = Abs(x) b = Sqrt(a) y = Neg(b) }"
 LOOKUP = """(int64[batch, seq] ids) => (float[batch, seq] y) <float[3] table = {1, 2, 3}> {
     y = Gather(table, ids) }"""
@@ -42,7 +41,7 @@ def test_given_inputs_are_kept_and_the_others_fit():
 
 
 def test_a_model_agrees_with_its_file():
-    result = runtime.verify(ENCODER, ir.load(ENCODER), sets=2)
+    result = runtime.verify(EXAMPLE, ir.load(EXAMPLE), sets=2)
     assert result and len(result.runs) == 2 and str(result) == "the models agree"
 
 
@@ -66,12 +65,28 @@ def test_own_inputs_and_tolerances():
         runtime.verify(first, second, rtol=float("nan"))
 
 
+def test_it_says_when_no_values_were_compared():
+    model = model_of(CHAIN)
+    result = runtime.verify(model, model, inputs={"x": floats()})
+    assert result and not result.compared_values and not result.runs[0].outputs[0].by_value
+    assert str(result).endswith("no values were compared")
+    assert runtime.verify(model, model).compared_values
+
+
+def test_a_changed_weight_is_named_whether_or_not_it_shows():
+    first, second = model_of(NORMALIZED), model_of(NORMALIZED.replace("0.7", "0.8"))
+    divergence = runtime.verify(first, second).divergence
+    assert divergence.first_name == "c" and "w" in divergence.constant
+    result = runtime.verify(first, second, atol=100)
+    assert result and "'w'" in result.notes[0] and result.notes[0] in str(result)
+
+
 def test_different_interfaces():
     assert runtime.verify(model_of(NEGATE), model_of(ADD)).interface_differences
 
 
 def test_a_verified_optimization_works_in_place():
-    model, plain = ir.load(ENCODER), ir.load(ENCODER)
+    model, plain = ir.load(EXAMPLE), ir.load(EXAMPLE)
     first_input = model.graph.inputs[0]
     result = ir.optimize(model, verify=True)
     assert result.modified and result.verification and ir.optimize(plain).verification is None

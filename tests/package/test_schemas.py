@@ -13,6 +13,7 @@ import pytest
 
 import onnxkit as ir
 from onnxkit import schemas
+from onnxkit._type_notation import parse_type
 from onnxkit.passes import common
 
 TENSOR = schemas.TypeConstraintParam.any_tensor("T")
@@ -58,7 +59,7 @@ def test_each_schema_is_that_of_onnx():
         types = constraints.get(formal.type_str, [formal.type_str])
         option = formal.option.name
         variadic = option == "Variadic" and (formal.is_homogeneous, formal.min_arity)
-        return formal.name, option != "Optional", variadic, set(map(schemas._parse_type, types))
+        return formal.name, option != "Optional", variadic, set(map(parse_type, types))
 
     def own_parameter(param):
         variadic = param.variadic and (param.homogeneous, param.min_arity)

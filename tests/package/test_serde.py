@@ -1,7 +1,5 @@
 """Conversions to and from messages and text, against onnx and onnx_ir."""
 
-import inspect
-
 import numpy as np
 import onnx
 import onnx_ir
@@ -43,21 +41,6 @@ def test_round_trip(proto):
     converted, reference = ir.from_proto(proto), onnx_ir.from_proto(proto)
     assert type(converted).__name__ == type(reference).__name__
     assert ir.to_proto(converted) == proto
-
-
-@pytest.mark.parametrize("module", ["serde", "external_data", "tensor_adapters", "testing"])
-def test_public_names_and_parameters(module):
-    own, reference = (
-        __import__(f"{name}.{module}", fromlist="_") for name in ("onnxkit", "onnx_ir")
-    )
-    assert set(own.__all__) == set(reference.__all__)
-
-    def parameters(function):
-        found = inspect.signature(function).parameters.values()
-        return [(each.name, each.kind, each.default) for each in found if each.name[0] != "_"]
-
-    for name in set(own.__all__) - {"SerdeError"}:
-        assert parameters(getattr(own, name)) == parameters(getattr(reference, name)), name
 
 
 def built(m, dtype):

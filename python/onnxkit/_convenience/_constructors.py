@@ -30,11 +30,12 @@ def _from_python(
 ) -> TensorProtocol:
     if dtype is not None and not isinstance(dtype, DataType):
         raise TypeError(f"dtype must be a DataType, not {dtype!r}")
-    is_list = isinstance(value, Sequence) and not isinstance(value, str)
+    is_list = isinstance(value, Sequence) and not isinstance(value, str | bytes)
     items = value if is_list else [value]
     if not items and dtype is None:
         raise ValueError("an empty list needs a dtype")
-    if dtype == DataType.STRING or (items and all(isinstance(item, str) for item in items)):
+    is_text = bool(items) and all(isinstance(item, str | bytes) for item in items)
+    if dtype == DataType.STRING or is_text:
         texts = np.array(value, dtype=object)
         data = [text.encode() if isinstance(text, str) else text for text in texts.flat]
         return StringTensor(data, shape=Shape(texts.shape), name=name, doc_string=doc_string)

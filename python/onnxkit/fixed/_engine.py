@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from onnxkit import _native
+from onnxkit._io import as_model
 from onnxkit._model import Model
-from onnxkit._native_tensors import PathLike
-from onnxkit.fixed._scheme import as_model, dense_feeds, description_from_native
+from onnxkit._paths import PathLike
+from onnxkit.fixed._scheme import dense_feeds, description_from_native
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray

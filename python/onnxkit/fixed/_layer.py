@@ -29,9 +29,9 @@ class Term:
     __slots__ = ("_layer", "_native")
     __array_ufunc__ = None  # Makes NumPy's scalars leave an operation to this class.
 
-    def __init__(self, layer: Layer, native: _native.Term, /) -> None:
-        self._layer = layer
-        self._native = native
+    def __init__(self, _layer: Layer, _term: _native.Term, /) -> None:
+        self._layer = _layer
+        self._native = _term
 
     @property
     def range(self) -> Range:
@@ -134,8 +134,8 @@ class Layer:
 
     __slots__ = ("_call",)
 
-    def __init__(self, call: _native.LayerCall, /) -> None:
-        self._call = call
+    def __init__(self, _call: _native.LayerCall, /) -> None:
+        self._call = _call
 
     def _write(self, method: str, *arguments: Any) -> Term:
         return Term(self, getattr(self._call, method)(*map(_unwrap, arguments)))

@@ -8,11 +8,12 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 from onnxkit import _native
+from onnxkit._io import as_model
 from onnxkit._model import Model
-from onnxkit._native_tensors import PathLike
+from onnxkit._paths import PathLike
 from onnxkit.fixed._handlers import Handler
 from onnxkit.fixed._result import QuantizeResult, result_from_native
-from onnxkit.fixed._scheme import Rounding, Scheme, as_model, dense_feeds
+from onnxkit.fixed._scheme import Rounding, Scheme, dense_feeds
 from onnxkit.runtime import is_available
 
 if TYPE_CHECKING:

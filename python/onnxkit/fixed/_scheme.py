@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import dataclasses
-import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from onnxkit import _native
 from onnxkit._enums import DataType
-from onnxkit._io import load
+from onnxkit._io import as_model
 from onnxkit._lazy import np
 from onnxkit._model import Model
-from onnxkit._native_tensors import PathLike
+from onnxkit._paths import PathLike
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -87,15 +86,6 @@ def description_from_native(fields: _native._Description) -> Description:
         tuple(map(RealPort._make, inputs)),
         tuple(map(RealPort._make, outputs)),
     )
-
-
-def as_model(source: Model | PathLike) -> Model:
-    """The model itself, or the one in that file, whose weights stay there."""
-    if isinstance(source, Model):
-        return source
-    if not isinstance(source, str | os.PathLike):
-        raise TypeError(f"expected a Model or a path, not {type(source).__name__}")
-    return load(source, copy_up_to=0)
 
 
 def dense_array(values: ArrayLike) -> NDArray[Any]:

@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args
 from onnxkit import _native
 from onnxkit._enums import DataType
 from onnxkit._model import Model
-from onnxkit._native_tensors import PathLike
+from onnxkit._paths import PathLike, as_paths
 from onnxkit.runtime._library import library
 
 Feeds = Mapping[str, Any]
@@ -51,10 +51,6 @@ class Settings:
 
 def _as_text(options: Options) -> dict[str, str]:
     return {key: str(int(v) if isinstance(v, bool) else v) for key, v in options.items()}
-
-
-def _paths(paths: PathLike | Iterable[PathLike]) -> Iterable[PathLike]:
-    return [paths] if isinstance(paths, str | os.PathLike) else paths
 
 
 def providers_to_native(
@@ -145,10 +141,10 @@ class Session:
             inter_op_threads,
             levels.index(optimization),
             _as_text(config or {}),
-            _paths(operator_libraries),
+            as_paths(operator_libraries),
             cuda_stream,
             cuda_graphs,
-            _paths(trusted_dirs),
+            as_paths(trusted_dirs),
             allow_hard_links,
         )
         library()

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import dataclasses
-import os
 from collections.abc import Iterable, Mapping
 from typing import Any, TypedDict, Unpack
 
 from onnxkit import _native
 from onnxkit._errors import PassError
 from onnxkit._inference import InputShapes, pins_to_native
-from onnxkit._io import load
+from onnxkit._io import as_model
 from onnxkit._model import Model
-from onnxkit._native_tensors import PathLike
+from onnxkit._paths import PathLike
 from onnxkit.runtime import _session
 from onnxkit.runtime._library import library
 from onnxkit.runtime._session import Feeds, Providers
@@ -46,12 +45,16 @@ class VerifyOptions(TypedDict, total=False):
 
 @dataclasses.dataclass(frozen=True)
 class Comparison:
-    """One value of both models, on one set of inputs. `detail` says how they differ."""
+    """One value of both models, on one set of inputs. `detail` says how they differ.
+
+    It is not compared `by_value` if it is random, empty or all NaN, or if rounding alone moves it.
+    """
 
     name: str
     agrees: bool
     largest_difference: float
     detail: str
+    by_value: bool
 
 
 @dataclasses.dataclass(frozen=True)
@@ -65,22 +68,34 @@ class VerifiedRun:
 
 @dataclasses.dataclass(frozen=True)
 class Divergence:
-    """The first value that differs, and its producer in each model."""
+    """The first value that differs, and its producer in each model.
+
+    `first_name` is what the first model calls it. If both nodes have one operator, `constant` is
+    one that only the second reads.
+    """
 
     value: Comparison
     first_node: str
     second_node: str
+    first_name: str
+    constant: str | None
 
 
 @dataclasses.dataclass(frozen=True)
 class VerifyResult:
-    """What verify() found. It is true if the interfaces and all that was compared agree."""
+    """What verify() found. It is true if the interfaces and all that was compared agree.
+
+    Without `compared_values` that says nothing of the numbers. `notes` are changes that are no
+    difference, such as a weight that moves no output beyond the tolerance.
+    """
 
     is_same: bool
     interface_differences: tuple[str, ...]
     runs: tuple[VerifiedRun, ...]
     divergence: Divergence | None
     not_compared: tuple[str, ...]
+    notes: tuple[str, ...]
+    compared_values: bool
 
     def __bool__(self) -> bool:
         return self.is_same
@@ -94,7 +109,10 @@ class VerifyResult:
             lines += [f"{o.name}{place}: {o.detail}" for o in run.outputs if not o.agrees]
         if first := self.divergence:
             lines.append(f"the first value to differ is {first.value.name}, of {first.second_node}")
-        return "\n  ".join([*lines, *(f"not compared: {each}" for each in self.not_compared)])
+        lines += [*self.notes, *(f"not compared: {each}" for each in self.not_compared)]
+        if self and not self.compared_values:
+            lines.append("no values were compared")
+        return "\n  ".join(lines)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -140,24 +158,22 @@ class Settings:
 def _tolerance(number: float | None) -> float | None:
     if number is not None and not number >= 0:
         raise ValueError(f"a tolerance is 0 or more, not {number}")
-    return None if number is None else float(number)
-
-
-def _opened(model: Model | PathLike) -> Model:
-    return load(model, copy_up_to=0) if isinstance(model, str | os.PathLike) else model
+    return number
 
 
 def _result(verdict: _native._Verdict) -> VerifyResult:
-    is_same, interface_differences, runs, first, not_compared = verdict
+    is_same, interface_differences, runs, first, not_compared, notes, compared_values = verdict
     return VerifyResult(
         is_same,
         interface_differences,
         tuple(
-            VerifiedRun(sizes, tuple(Comparison(*each) for each in outputs), failure or None)
+            VerifiedRun(sizes, tuple(Comparison(*each) for each in outputs), failure)
             for sizes, outputs, failure in runs
         ),
         None if first is None else Divergence(Comparison(*first[0]), *first[1:]),
         not_compared,
+        notes,
+        compared_values,
     )
 
 
@@ -183,7 +199,7 @@ def generate_inputs(
         given: Values to keep. The others are made to fit them.
     """
     pins, kept = pins_to_native(input_shapes, dims), dict(given or {})
-    return kept | _native.generate_inputs(_opened(model), seed, pins, variant, kept)
+    return kept | _native.generate_inputs(as_model(model), seed, pins, variant, kept)
 
 
 def verify(
@@ -195,7 +211,7 @@ def verify(
     """
     settings = Settings(options)
     library()
-    return _result(_native.verify(_opened(first), _opened(second), settings))
+    return _result(_native.verify(as_model(first), as_model(second), settings))
 
 
 def verify_optimization(
@@ -207,6 +223,6 @@ def verify_optimization(
     verdict, found = _native.verify_optimization(model, arguments, settings)
     result = _result(verdict)
     if not result:
-        culprit = None if found is None else Culprit(found[0], found[1], found[2] or None)
+        culprit = None if found is None else Culprit(*found)
         raise VerificationError(result, culprit)
     return result

@@ -37,5 +37,5 @@ class InlinePass(InPlacePass):
         modified, heirs, counts = _native.inline_functions(model, self.criteria)
         copy_python_state(heirs, deep=False)
         model._bind_device_configurations()
-        called = {(domain, name, overload): n for domain, name, overload, n in counts if n}
+        called = {function: count for function, count in counts if count}
         return InlinePassResult(model, modified, called)

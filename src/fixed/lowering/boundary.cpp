@@ -97,7 +97,7 @@ Slot add_to_fixed(const Slot& floats, const Slot& wanted, const RealPort& port,
     if (draft.scheme().rounding == RoundingMode::kNearest) x = doubles.apply("Round", {x});
     // The range may be wider than int64, and must not be taken to wrap.
     const Term whole = BuilderAccess::with_range(doubles.cast(x, DataType::kInt64), output.range);
-    draft.outputs.push_back({whole, output, wanted.is_masked});
+    draft.outputs.push_back({whole, output, wanted.mask});
   };
   return translation.add_layer(translation.assembly.new_layer_name(base), "ToFixed", write).front();
 }
@@ -143,13 +143,14 @@ void lower_inputs(const Graph& source, const ShapeAnalysis& facts, Translation& 
     const Fact& fact = facts[*input];
     require_numbers(*input, fact, "input");
     const bool is_real = is_floating_point(fact.dtype);
-    Slot slot{.value = &translation.assembly.graph().add_input(input->name()),
-              .operand = {.name = std::string(input->name()),
-                          .dtype = is_real ? DataType::kInt64 : fact.dtype,
-                          .shape = fact.shape,
-                          .power = is_real ? 1 : 0,
-                          .range = assumed_range(*input, fact.dtype, translation)},
-              .is_masked = is_real && translation.masks.is_added(*input)};
+    Slot slot{
+        .value = &translation.assembly.graph().add_input(input->name()),
+        .operand = {.name = std::string(input->name()),
+                    .dtype = is_real ? DataType::kInt64 : fact.dtype,
+                    .shape = fact.shape,
+                    .power = is_real ? 1 : 0,
+                    .range = assumed_range(*input, fact.dtype, translation)},
+        .mask = is_real && translation.masks.is_added(*input) ? Mask::kInfinite : Mask::kNone};
     declare_port(*slot.value, *input, description.float_io ? fact.dtype : slot.operand.dtype);
     if (input->is_initializer()) {
       add_default(*slot.value, *input->const_value(), translation);

@@ -39,7 +39,7 @@ bool Layer::is_real(size_t index) const noexcept { return is_floating_point(call
 bool Layer::is_masked(size_t index) const noexcept {
   const Value* source = call().node().input(index);
   const Slot* slot = source ? context_.translation.find(*source) : nullptr;
-  return slot && slot->is_masked;
+  return slot && slot->mask == Mask::kInfinite;
 }
 
 int64_t Layer::mask_limit() const noexcept { return context_.translation.mask_limit; }

@@ -12,8 +12,6 @@ namespace onnxkit::fixed {
 namespace {
 
 constexpr uint64_t kLargestStatedConstant = 64;
-// Models also mask with -100, -10000 and the lowest float16.
-constexpr double kLeastFiniteMask = 100;
 
 // Layer::input_at() completes the arguments that the handler reads.
 void record_call(const OpCall& call, LayerInfo& info) {
@@ -71,7 +69,8 @@ class NodeLowering {
     for (const Value* input : node_.inputs()) {
       const Slot* slot = input ? context_.translation.find(*input) : nullptr;
       if (!slot) continue;
-      has_masked_input |= slot->is_masked || (!input->producer() && masks.may_be_infinite(*input));
+      has_masked_input |=
+          slot->mask == Mask::kInfinite || (!input->producer() && masks.may_be_infinite(*input));
       if (plan == ScalePlan::kCommon)
         context_.power = std::max(context_.power, slot->operand.power);
     }
@@ -96,16 +95,12 @@ class NodeLowering {
     }
   }
 
-  bool passes_finite_mask_on() const {
-    const Translation& translation = context_.translation;
-    const auto is_large = [&](const Operand& input) {
-      return input.power > 0 && input.constant &&
-             real_magnitude(input.range, input.power) >= kLeastFiniteMask;
-    };
-    const auto is_mask = [&](Value* input) { return translation.finite_masks.contains(input); };
-    return !is_softmax(node_) && translation.masks.takes_infinity(node_) &&
-           (std::ranges::any_of(context_.draft.info.inputs, is_large) ||
-            std::ranges::any_of(node_.inputs(), is_mask));
+  Mask mask_of_output(int power) const {
+    Mask strongest = Mask::kNone;
+    for (const Slot& input : context_.draft.inputs) strongest = std::max(strongest, input.mask);
+    if (strongest == Mask::kNone || is_softmax(node_)) return Mask::kNone;
+    if (strongest == Mask::kInfinite && power > 0) return Mask::kInfinite;
+    return context_.translation.masks.takes_infinity(node_) ? Mask::kFinite : Mask::kNone;
   }
 
   void rescale(Layer::Context::Result& product) {
@@ -121,14 +116,9 @@ class NodeLowering {
     }
     const Value& source = *node_.output(index);
     auto [term, power] = *context_.results[index];
-    const bool is_masked = power > 0 && !is_softmax(node_) &&
-                           std::ranges::any_of(context_.draft.inputs, &Slot::is_masked);
+    const Mask mask = mask_of_output(power);
     // The calibration data need not have masked anything.
-    if (passes_finite_mask_on()) {
-      context_.translation.finite_masks.insert(&source);
-    } else if (power > 0 && !is_masked) {
-      term = saturated(term, power, source);
-    }
+    if (power > 0 && mask == Mask::kNone) term = saturated(term, power, source);
     const bool is_converted_later =
         source.is_graph_output() && power > 0 && (power != 1 || options().float_io);
     const std::string name =
@@ -136,22 +126,17 @@ class NodeLowering {
             ? context_.translation.assembly.new_value_name(strformat("{}_fixed", source.name()))
             : std::string(source.name());
     context_.draft.outputs.push_back(
-        {term,
-         {.name = name, .shape = context_.output_facts[index]->shape, .power = power},
-         is_masked});
+        {term, {.name = name, .shape = context_.output_facts[index]->shape, .power = power}, mask});
     sources_.push_back(&source);
-  }
-
-  double real_magnitude(const Range& range, int power) const {
-    return static_cast<double>(range.magnitude()) /
-           static_cast<double>(options().scheme.scale(power));
   }
 
   // Clamping a layer whose bound is no larger than its inputs' would gain nothing.
   bool grows(const Range& range, int power) const {
+    const Scheme& scheme = options().scheme;
     return !range.is_bounded() || std::ranges::all_of(context_.draft.info.inputs, [&](auto& input) {
       return input.power == 0 || input.constant ||
-             real_magnitude(input.range, input.power) < real_magnitude(range, power);
+             real_magnitude(input.range, scheme, input.power) <
+                 real_magnitude(range, scheme, power);
     });
   }
 

@@ -8,6 +8,9 @@
 namespace onnxkit::fixed {
 namespace {
 
+// Models also mask with -100, -10000 and the lowest float16.
+constexpr double kLeastFiniteMask = 100;
+
 // The last node gives an output its name, so that node must be there for nothing else.
 Value& value_for_output(Draft& draft, const Term& term) {
   Value* value = BuilderAccess::value_of(draft, term);
@@ -24,6 +27,10 @@ bool is_only_indices(const Draft& draft) {
 }
 
 }  // namespace
+
+double real_magnitude(const Range& range, const Scheme& scheme, int power) {
+  return static_cast<double>(range.magnitude()) / static_cast<double>(scheme.scale(power));
+}
 
 Term Draft::read(const Slot& slot, std::string_view role) {
   const auto known = std::ranges::find(inputs, slot.value, &Slot::value);
@@ -77,7 +84,7 @@ std::vector<Slot> Translation::add_layer(std::string name, std::string op,
   for (Value* value : assembly.add_layer(info, state.body, inputs)) {
     const Draft::Output& output = draft.outputs[outputs.size()];
     declare(*value, output.operand);
-    outputs.push_back({value, output.operand, output.is_masked, is_proven});
+    outputs.push_back({value, output.operand, output.mask, is_proven});
   }
   result.layers.push_back(std::move(info));
   return outputs;
@@ -118,7 +125,7 @@ Slot Translation::rescaled(const Value& source, const Slot& slot, int power) {
     const Term x = draft.read(slot, "X");
     if (power == 1) draft.info.rescale = scale;
     draft.outputs.push_back(
-        {power == 1 ? draft.divide(x, scale) : draft.mul(x, scale), output, slot.is_masked});
+        {power == 1 ? draft.divide(x, scale) : draft.mul(x, scale), output, slot.mask});
   };
   return add_layer(assembly.new_layer_name(base), "Rescale", write).front();
 }
@@ -138,7 +145,7 @@ Slot Translation::constant_at(const Value& source, int power, bool takes_infinit
       is_name_free ? std::string(source.name())
                    : assembly.new_value_name(strformat("{}_at_s{}", source.name(), power));
   const Slot slot = add_constant(name, tensor, power, takes_infinity);
-  converted_.emplace(std::tuple(&source, power, slot.is_masked), slot);
+  converted_.emplace(std::tuple(&source, power, slot.mask == Mask::kInfinite), slot);
   return slot;
 }
 
@@ -152,7 +159,6 @@ Slot Translation::add_constant(const std::string& name, const Tensor& tensor, in
     if (is_floating_point(tensor.dtype())) {
       const auto limit = takes_infinity ? std::optional(mask_limit) : std::nullopt;
       scaled = scale_tensor(tensor, options.scheme, power, limit);
-      slot.is_masked = scaled.has_mask;
     } else {
       scaled.tensor = Tensor::create(tensor.dtype(), tensor.dims(), tensor.storage());
       scaled.range = range_of_integers(tensor);
@@ -163,6 +169,11 @@ Slot Translation::add_constant(const std::string& name, const Tensor& tensor, in
   if (power > 0 && !range_of_bits(options.scheme.max_bits).contains(scaled.range)) {
     throw Unsupported(
         strformat("its constant {} does not fit in {} bits", quote(name), options.scheme.max_bits));
+  }
+  if (scaled.has_mask) {
+    slot.mask = Mask::kInfinite;
+  } else if (power > 0 && real_magnitude(scaled.range, options.scheme, power) >= kLeastFiniteMask) {
+    slot.mask = Mask::kFinite;
   }
   if (scaled.is_lost) lost_constants_[power].push_back(quote(name));
   slot.value = &assembly.graph().add_initializer(name, scaled.tensor);

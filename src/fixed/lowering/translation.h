@@ -12,14 +12,26 @@
 
 namespace onnxkit::fixed {
 
+/// The strongest attention mask that a value may hold. Neither kind is ever clamped.
+enum class Mask : uint8_t {
+  kNone,
+  /// Such as -10000, which is scaled as it is.
+  kFinite,
+  /// Its infinities have become the mask's limit.
+  kInfinite,
+};
+
 /// A value of the quantized model.
 struct Slot {
   Value* value = nullptr;
   Operand operand;
-  bool is_masked = false;
+  Mask mask = Mask::kNone;
   /// Whether every layer before it is.
   bool is_proven = true;
 };
+
+/// The largest real number that a range at S^power stands for.
+double real_magnitude(const Range& range, const Scheme& scheme, int power);
 
 /// A layer, while it is written.
 class Draft final : public Builder {
@@ -28,7 +40,7 @@ class Draft final : public Builder {
     Term term;
     /// Its name, shape and power. The rest is the term's.
     Operand operand;
-    bool is_masked = false;
+    Mask mask = Mask::kNone;
   };
 
   explicit Draft(BuilderAccess::State& state) : Builder(state), state_(state) {}
@@ -71,8 +83,6 @@ class Translation {
   const LoweringOptions& options;
   const MaskPaths masks;
   const int64_t mask_limit;
-  /// Values of the float model that a mask such as -10000, which is scaled as it is, goes into.
-  HashSet<const Value*> finite_masks;
   Assembly assembly;
   SizeLimits size_limits;
   QuantizeResult result;

@@ -97,14 +97,8 @@ Term Builder::divide(const Term& x, const Term& divisor) {
   // Intervals would take the half of the largest divisor over the smallest one.
   const Range down = fixed::floor_div(x.range_, divisor.range_);
   quotient = assume(quotient, down + Range{0, 1});
-
-  const size_t number = state_.rescales++;
-  const auto name = [&](Value* value, std::string_view base) {
-    value->set_name(number == 0 ? std::string(base) : strformat("{}_{}", base, number));
-  };
-  name(dividend.value_, kDividendName);
-  name(quotient.value_->producer()->input(0)->producer()->input(1), kRemainderName);
-  name(quotient.value_, kQuotientName);
+  // finish_body() knows a rescale by this, and names its values.
+  quotient.value_->set_name(kQuotientName);
   return quotient;
 }
 

@@ -25,11 +25,10 @@ struct Builder::State {
   const Scheme& scheme;
   int64_t opset;
   SizeLimits& size_limits;
-  /// Only its inputs and the values of rescales have names.
+  /// Only its inputs and the quotients of rescales have names.
   Ref<Graph> body = Graph::create();
   HashMap<const Value*, Range> data_ranges;
   std::map<std::pair<DataType, int64_t>, Value*> numbers;
-  size_t rescales = 0;
 };
 
 struct BuilderAccess {

@@ -53,6 +53,30 @@ TEST(Lowering, LeavesTheFloatModelAsItIs) {
   EXPECT_EQ(encode(*quantize(*model).model), first);
 }
 
+TEST(Lowering, GivesTheSameBytesInWhicheverOrderAHandlerWritesItsNodes) {
+  const auto bytes = [](bool is_reversed, bool inline_layers) {
+    const auto lower = [=](Layer& layer) {
+      const Term x = layer.input(0);
+      std::vector<Term> parts(3, 0);
+      for (size_t turn = 0; turn < parts.size(); ++turn) {
+        const size_t i = is_reversed ? parts.size() - 1 - turn : turn;
+        parts[i] = layer.divide(layer.mul(x, 7), static_cast<int64_t>(i) + 3);
+      }
+      layer.set_output(layer.sub(parts[0], parts[2]));
+    };
+    return encode(*valid_result("g (float[n] x) => (float[n] y) { y = my.Parts(x) }",
+                                {.inline_layers = inline_layers,
+                                 .handlers = {{.op = OpId("my", "Parts"), .lower = lower}}})
+                       .model);
+  };
+  for (const bool inline_layers : {false, true}) {
+    EXPECT_EQ(bytes(true, inline_layers), bytes(false, inline_layers));
+    // The rescale that nothing reads takes no number.
+    EXPECT_THAT(bytes(true, inline_layers),
+                AllOf(HasSubstr("remainder_1"), Not(HasSubstr("remainder_2"))));
+  }
+}
+
 TEST(Lowering, StoresASharedConstantOnceForEachScaleAndRescalesOnceForAllReaders) {
   const QuantizeResult result = valid_result(R"(
     g (float[n] x) => (float[n] y, float[n] s) <float k = {1.5}> {

@@ -49,7 +49,8 @@ class Layer final : public Builder {
   int64_t mask_limit() const noexcept;
 
   /// A real input as int64 at S^power(), any other as it is, and omitted() for one that is absent.
-  /// Only inputs that are asked for become inputs of the layer.
+  /// Only inputs that are asked for become inputs of the layer, in that order. So ask for each, and
+  /// for each parameter, in a statement of its own: compilers differ in the order of arguments.
   Term input(size_t index);
   Term input_at(size_t index, int power);
   /// input() of each.

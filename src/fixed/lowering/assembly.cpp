@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fixed/conventions.h"
+#include "fixed/lowering/body.h"
 #include "onnxkit/format/binary.h"
 #include "support/strings.h"
 
@@ -12,25 +13,6 @@ namespace {
 constexpr int64_t kLeastOpset = 18;
 // The first with functions.
 constexpr int64_t kLeastIrVersion = 8;
-
-// Drops what no output needs, and names the rest.
-void tidy_body(Graph& body) {
-  for (Node& node : body.reversed()) {
-    const bool is_needed = std::ranges::any_of(node.outputs(), [](const Value* output) {
-      return output->has_uses() || output->is_graph_output();
-    });
-    if (!is_needed) body.erase(node);
-  }
-  for (size_t i = 0; i < body.outputs().size(); ++i) {
-    body.outputs()[i]->set_name(strformat("output_{}", i));
-  }
-  size_t count = 0;
-  for (const Node& node : body) {
-    for (Value* output : node.outputs()) {
-      if (!output->has_name()) output->set_name(strformat("t{}", count++));
-    }
-  }
-}
 
 // The body does not read them. They tell a compiler of circuits what the layer is.
 bool describes_layer(const LayerInfo& layer, const Attr& attr) {
@@ -61,7 +43,7 @@ Assembly::Assembly(const Model& source, bool inline_layers)
 
 std::vector<Value*> Assembly::add_layer(const LayerInfo& layer, const Ref<Graph>& body,
                                         Span<Value*> inputs) {
-  tidy_body(*body);
+  finish_body(*body);
   std::vector<Value*> outputs = inline_layers_ || layer.is_index ? add_inlined(layer, *body, inputs)
                                                                  : add_call(layer, body, inputs);
   for (size_t i = 0; i < outputs.size(); ++i) outputs[i]->set_name(layer.outputs[i].name);

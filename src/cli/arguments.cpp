@@ -134,11 +134,16 @@ uint64_t parse_size(std::string_view text) {
   return count << shift;
 }
 
-std::optional<double> parse_real(const std::string& text) {
+std::optional<double> parse_real_or_infinity(const std::string& text) {
   char* end = nullptr;
   const double number = std::strtod(text.c_str(), &end);
-  if (text.empty() || *end != '\0' || !std::isfinite(number)) return std::nullopt;
+  if (text.empty() || *end != '\0' || std::isnan(number)) return std::nullopt;
   return number;
+}
+
+std::optional<double> parse_real(const std::string& text) {
+  const std::optional<double> number = parse_real_or_infinity(text);
+  return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
 void append_items(std::vector<std::string>& items, std::string_view list) {

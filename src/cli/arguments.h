@@ -81,6 +81,7 @@ uint64_t parse_size(std::string_view text);
 
 /// Nothing unless all of the text is a finite number.
 std::optional<double> parse_real(const std::string& text);
+std::optional<double> parse_real_or_infinity(const std::string& text);
 
 /// Appends the items of "a,b,c".
 void append_items(std::vector<std::string>& items, std::string_view list);

@@ -32,9 +32,10 @@ fixed::RoundingMode parse_rounding(std::string_view text) {
 
 fixed::Interval parse_interval(const std::string& text) {
   const size_t separator = text.find_first_of(":,");
-  const auto lower = parse_real(text.substr(0, separator));
-  const auto upper = parse_real(separator == std::string::npos ? "" : text.substr(separator + 1));
-  if (!lower || !upper) throw UsageError(quote(text) + " is not two finite numbers, such as -1:1");
+  const auto lower = parse_real_or_infinity(text.substr(0, separator));
+  const auto upper =
+      parse_real_or_infinity(separator == std::string::npos ? "" : text.substr(separator + 1));
+  if (!lower || !upper) throw UsageError(quote(text) + " is not two numbers, such as -1:1");
   if (*lower > *upper) throw UsageError(quote(text) + " starts above its end");
   return {*lower, *upper};
 }

@@ -95,8 +95,8 @@ QuantizeResult quantize(const Model& model, const QuantizeOptions& options) {
   QuantizeResult result = options.calibration.empty()
                               ? lower(*prepared, lowering)
                               : lower_with_data(*prepared, options, lowering);
-  result.warnings.insert(result.warnings.begin(), assumptions.warnings.begin(),
-                         assumptions.warnings.end());
+  const std::vector<std::string> broken = find_broken_assumptions(*prepared, options, result);
+  result.warnings.insert(result.warnings.begin(), broken.begin(), broken.end());
   check_proof(result, options);
   return result;
 }

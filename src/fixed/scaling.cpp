@@ -194,6 +194,11 @@ Scaled scale_streamed(const Tensor& reals, const Factor& factor, int max_bits) {
 
 }  // namespace
 
+double with_mask_limit(double real, std::optional<int64_t> mask_limit) noexcept {
+  if (!mask_limit || !(std::abs(real) >= kMaskThreshold)) return real;
+  return std::copysign(static_cast<double>(*mask_limit), real);
+}
+
 Range range_of_bits(int bits) noexcept {
   const Wide half = Wide{1} << (bits - 1);
   return {-half, half - 1};

@@ -13,6 +13,9 @@ namespace onnxkit::fixed {
 /// In an attention mask, a number of at least this magnitude stands for infinity.
 inline constexpr double kMaskThreshold = 1e9;
 
+/// `real`, or the limit with its sign if there is one and `real` reaches the threshold.
+double with_mask_limit(double real, std::optional<int64_t> mask_limit) noexcept;
+
 /// All that a two's complement integer of that width holds.
 Range range_of_bits(int bits) noexcept;
 

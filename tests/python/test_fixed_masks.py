@@ -96,3 +96,50 @@ def test_the_advice_for_a_normalization_that_is_written_out_helps(quantized, onn
 def test_a_huge_factor_on_the_scores_is_no_mask(quantized):
     q = quantized(attention("t = Mul(s, low)", -1e9), Scheme(exponent=12))
     q.assert_close({"s": 1 + np.abs(SCORES), "m": PADDING}, atol=1e-3)
+
+
+MASKED = "(float[2,4,4] s, float[2,1,4] a) => (float[2,4,4] y) { t = Add(s, a) y = Softmax(t) }"
+
+
+def mask_of(low):
+    return np.float32(np.where(PADDING, 0, low))
+
+
+def range_of_mask(q):
+    return {each["name"]: each["range"] for each in q.report["assumptions"]["input_ranges"]}["a"]
+
+
+@pytest.mark.parametrize("low", [-np.inf, -1e9])
+@pytest.mark.parametrize("end", ["-inf", "-1e9"])
+def test_every_huge_number_is_the_same_end_of_a_mask(quantized, tmp_path, end, low):
+    np.savez(tmp_path / "data.npz", s=SCORES, a=mask_of(low))
+    flags = ["--calibration", tmp_path / "data.npz", "--input-range", f"a={end}:0"]
+    q = quantized(MASKED, DEFAULT, *flags, "--require-proof")
+    assert range_of_mask(q) == [-(2**20), 0] and not q.report["warnings"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--input-range=a=-1e9:0"]])
+def test_data_between_the_limit_and_a_mask_is_outside_the_proof(quantized, tmp_path, flags):
+    mask = mask_of(-1e9)
+    mask[0, 0, 1] = -1e8
+    np.savez(tmp_path / "data.npz", s=SCORES, a=mask)
+    q = quantized(MASKED, DEFAULT, "--calibration", tmp_path / "data.npz", *flags)
+    (warning,) = q.report["warnings"]
+    assert "input 'a' runs from -1e+08 to 0, outside" in warning
+
+
+def test_a_range_that_is_all_mask_is_reported_in_order(quantized):
+    assert range_of_mask(quantized(MASKED, DEFAULT, "--input-range=a=-inf:-1e9")) == [-(2**20)] * 2
+
+
+def test_only_a_mask_has_an_infinite_range(quantized):
+    text = "(float[2] x) => (float[2] y) { y = Relu(x) }"
+    message = quantized.refusal(text, DEFAULT, "--input-range", "-inf:0", status=2)
+    assert "input 'x' must be finite, since it is no attention mask" in message
+
+
+@pytest.mark.parametrize("low", [-np.inf, -1e9])
+def test_the_default_of_a_mask_lies_in_the_range_that_is_proven(quantized, low):
+    q = quantized(model_of(MASKED, a=mask_of(low)), DEFAULT, "--input-range=-3:3")
+    assert q.report["proven"] and range_of_mask(q) == [-(2**20), 3]
+    q.assert_close({"s": SCORES}, atol=1e-5)

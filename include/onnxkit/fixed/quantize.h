@@ -42,7 +42,7 @@ struct QuantizeOptions {
   bool inline_layers = false;
 
   /// What the bounds assume of an input: its entry here, else `input_range` if it is a float, else
-  /// the range of the calibration data with 0.
+  /// the range of the calibration data with 0. Only an attention mask's may be infinite.
   std::map<std::string, Interval> input_ranges = {};
   std::optional<Interval> input_range = std::nullopt;
   /// What they assume of a named dimension: its entry here, else its largest size in the

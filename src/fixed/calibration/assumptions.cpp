@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "fixed/lowering/masks.h"
+#include "fixed/scaling.h"
 #include "onnxkit/tensor/elements.h"
 #include "support/strings.h"
 
@@ -19,17 +21,20 @@ std::vector<const Array*> arrays_for(const Value& input, const std::vector<Feeds
   return arrays;
 }
 
-// Nothing if there are no elements.
-std::optional<Interval> range_of_data(const Value& input, const std::vector<const Array*>& arrays) {
+// Nothing if there are no numbers.
+std::optional<Interval> range_of_data(const Value& input, const std::vector<Feeds>& runs,
+                                      std::optional<int64_t> mask_limit = std::nullopt) {
+  if (!is_floating_point(input.dtype()) && !is_integer(input.dtype())) return std::nullopt;
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   Interval range{kInfinity, -kInfinity};
-  for (const Array* array : arrays) {
+  for (const Array* array : arrays_for(input, runs)) {
     for (const double value : to_doubles(*array->to_tensor())) {
       if (std::isnan(value)) {
         throw ArgumentError(
             strformat("the calibration data for input {} holds a NaN", quote(input.name())));
       }
-      range = {std::min(range.lower, value), std::max(range.upper, value)};
+      const double taken = with_mask_limit(value, mask_limit);
+      range = {std::min(range.lower, taken), std::max(range.upper, taken)};
     }
   }
   if (range.lower > range.upper) return std::nullopt;
@@ -64,24 +69,21 @@ Interval with_default(Interval range, const Value& input) {
   return range;
 }
 
-void assume_range(const Value& input, const QuantizeOptions& options, Assumptions& assumptions) {
+std::optional<Interval> range_to_assume(const Value& input, const QuantizeOptions& options,
+                                        const MaskPaths& masks) {
+  const std::optional<Interval> seen = range_of_data(input, options.calibration);
   const std::optional<Interval> stated = stated_range(input, options);
-  const bool is_number = is_floating_point(input.dtype()) || is_integer(input.dtype());
-  const std::optional<Interval> seen =
-      is_number ? range_of_data(input, arrays_for(input, options.calibration)) : std::nullopt;
-  if (stated) {
-    assumptions.input_ranges.emplace(input.name(), with_default(*stated, input));
-  } else if (seen) {
-    assumptions.input_ranges.emplace(
-        input.name(),
-        with_default({std::min(seen->lower, 0.0), std::max(seen->upper, 0.0)}, input));
+  if (!stated) {
+    if (!seen) return std::nullopt;
+    return with_default({std::min(seen->lower, 0.0), std::max(seen->upper, 0.0)}, input);
   }
-  if (stated && seen && !covers(*stated, *seen, input.dtype())) {
-    assumptions.warnings.push_back(strformat(
-        "the calibration data for input {} runs from {:g} to {:g}, outside the range of {:g} to "
-        "{:g} that the proofs assume",
-        quote(input.name()), seen->lower, seen->upper, stated->lower, stated->upper));
+  const bool may_be_mask = is_floating_point(input.dtype()) && masks.may_be_infinite(input);
+  if (!may_be_mask && (std::isinf(stated->lower) || std::isinf(stated->upper))) {
+    throw ArgumentError(
+        strformat("the range of input {} must be finite, since it is no attention mask",
+                  quote(input.name())));
   }
+  return with_default(*stated, input);
 }
 
 std::map<std::string, int64_t> largest_sizes(const Graph& graph, const std::vector<Feeds>& runs) {
@@ -112,18 +114,42 @@ bool have_same_bounds(const LayerInfo& a, const LayerInfo& b) {
 }  // namespace
 
 Assumptions gather_assumptions(const Model& prepared, const QuantizeOptions& options) {
-  Assumptions assumptions;
-  for (const Value* input : prepared.graph().inputs()) assume_range(*input, options, assumptions);
-  assumptions.max_sizes = options.max_sizes;
-  for (const auto& [name, seen] : largest_sizes(prepared.graph(), options.calibration)) {
-    const int64_t assumed = assumptions.max_sizes.emplace(name, seen).first->second;
-    if (seen <= assumed) continue;
-    assumptions.warnings.push_back(
-        strformat("the size {} reaches {} in the calibration data, past the {} that the proofs "
-                  "assume",
-                  quote(name), seen, assumed));
+  const MaskPaths masks(prepared.graph());
+  Assumptions assumptions{.max_sizes = options.max_sizes};
+  for (const Value* input : prepared.graph().inputs()) {
+    const std::optional<Interval> range = range_to_assume(*input, options, masks);
+    if (range) assumptions.input_ranges.emplace(input->name(), *range);
   }
+  assumptions.max_sizes.merge(largest_sizes(prepared.graph(), options.calibration));
   return assumptions;
+}
+
+std::vector<std::string> find_broken_assumptions(const Model& prepared,
+                                                 const QuantizeOptions& options,
+                                                 const QuantizeResult& result) {
+  std::vector<std::string> warnings;
+  const std::vector<RealPort> reals = read_description(*result.model)->inputs;
+  for (const Value* input : prepared.graph().inputs()) {
+    const auto assumed = result.input_ranges.find(std::string(input->name()));
+    if (assumed == result.input_ranges.end()) continue;
+    const auto port = std::ranges::find(reals, input->name(), &RealPort::name);
+    const auto seen = range_of_data(*input, options.calibration,
+                                    port == reals.end() ? std::nullopt : port->mask_limit);
+    if (!seen || covers(assumed->second, *seen, input->dtype())) continue;
+    warnings.push_back(strformat(
+        "the calibration data for input {} runs from {:g} to {:g}, outside the range of {:g} to "
+        "{:g} that the proofs assume",
+        quote(input->name()), seen->lower, seen->upper, assumed->second.lower,
+        assumed->second.upper));
+  }
+  for (const auto& [name, seen] : largest_sizes(prepared.graph(), options.calibration)) {
+    const auto assumed = options.max_sizes.find(name);
+    if (assumed == options.max_sizes.end() || seen <= assumed->second) continue;
+    warnings.push_back(strformat(
+        "the size {} reaches {} in the calibration data, past the {} that the proofs assume",
+        quote(name), seen, assumed->second));
+  }
+  return warnings;
 }
 
 void drop_idle_assumptions(const Model& prepared, const QuantizeOptions& options,

@@ -16,10 +16,9 @@ void check_positive(std::string_view what, std::optional<double> number) {
 }
 
 void check_interval(const std::string& what, const Interval& range) {
-  if (std::isfinite(range.lower) && std::isfinite(range.upper) && range.lower <= range.upper)
-    return;
-  throw ArgumentError(strformat("{} must be two finite numbers in rising order, not {} and {}",
-                                what, range.lower, range.upper));
+  if (range.lower <= range.upper) return;
+  throw ArgumentError(strformat("{} must be two numbers in rising order, not {} and {}", what,
+                                range.lower, range.upper));
 }
 
 void check_accuracy_options(const Graph& graph, const QuantizeOptions& options) {

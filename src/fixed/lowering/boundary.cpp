@@ -36,24 +36,24 @@ Range range_of_end(double end, DataType dtype, int64_t scale) {
   return *range;
 }
 
+// The real number that takes the place of infinity in that input, if it may be a mask.
+std::optional<int64_t> input_mask_limit(const Value& input, DataType dtype,
+                                        const Translation& translation) {
+  if (!is_floating_point(dtype) || !translation.masks.may_be_infinite(input)) return std::nullopt;
+  return translation.mask_limit;
+}
+
 Range assumed_range(const Value& input, DataType dtype, Translation& translation) {
   const auto found = translation.options.input_ranges.find(std::string(input.name()));
   if (found == translation.options.input_ranges.end()) return Range::of_type(dtype);
-  translation.result.input_ranges.insert(*found);
+  // What reaches the threshold becomes the limit. The numbers between them are no mask's.
+  const std::optional<int64_t> limit = input_mask_limit(input, dtype, translation);
+  const auto [lower, upper] = std::minmax(
+      {with_mask_limit(found->second.lower, limit), with_mask_limit(found->second.upper, limit)});
+  translation.result.input_ranges[found->first] = {lower, upper};
   const int64_t scale = is_floating_point(dtype) ? translation.options.scheme.scale() : 1;
-  const auto end_at = [&](double end) {
-    // What reaches the threshold becomes the limit. The numbers between them are no mask's.
-    if (std::abs(end) >= kMaskThreshold && is_floating_point(dtype) &&
-        translation.masks.may_be_infinite(input)) {
-      end = std::copysign(static_cast<double>(translation.mask_limit), end);
-      Interval& stated = translation.result.input_ranges.at(found->first);
-      (end < 0 ? stated.lower : stated.upper) = end;
-    }
-    return range_of_end(end, dtype, scale);
-  };
-  const Wide lower = end_at(found->second.lower).lower;
-  const Wide upper = end_at(found->second.upper).upper;
-  return clamp({std::min(lower, upper), std::max(lower, upper)}, Range::of_type(dtype));
+  return clamp({range_of_end(lower, dtype, scale).lower, range_of_end(upper, dtype, scale).upper},
+               Range::of_type(dtype));
 }
 
 // Doubles hold every float, and its product with a power of 2.
@@ -122,11 +122,13 @@ void declare_port(Value& port, const Value& source, DataType dtype) {
   if (source.shape()) port.set_shape(source.shape()->clone());
 }
 
-void add_default(Value& input, const Tensor& tensor, Translation& translation) {
+void add_default(Value& input, const Tensor& tensor, std::optional<int64_t> mask_limit,
+                 Translation& translation) {
   try {
-    input.set_const_value(input.dtype() == tensor.dtype()
-                              ? tensor.clone()
-                              : scale_tensor(tensor, translation.options.scheme, 1).tensor);
+    input.set_const_value(
+        input.dtype() == tensor.dtype()
+            ? tensor.clone()
+            : scale_tensor(tensor, translation.options.scheme, 1, mask_limit).tensor);
   } catch (const ArgumentError& error) {
     throw QuantizeError(strformat("the default of input {} {}", quote(input.name()), error.what()));
   }
@@ -152,13 +154,14 @@ void lower_inputs(const Graph& source, const ShapeAnalysis& facts, Translation& 
                     .range = assumed_range(*input, fact.dtype, translation)},
         .mask = is_real && translation.masks.is_added(*input) ? Mask::kInfinite : Mask::kNone};
     declare_port(*slot.value, *input, description.float_io ? fact.dtype : slot.operand.dtype);
+    const std::optional<int64_t> mask_limit = input_mask_limit(*input, fact.dtype, translation);
     if (input->is_initializer()) {
-      add_default(*slot.value, *input->const_value(), translation);
+      add_default(*slot.value, *input->const_value(), mask_limit, translation);
       ++defaults;
     }
     if (is_real) {
-      RealPort& port = description.inputs.emplace_back(RealPort{slot.operand.name, fact.dtype});
-      if (translation.masks.may_be_infinite(*input)) port.mask_limit = translation.mask_limit;
+      const RealPort& port =
+          description.inputs.emplace_back(RealPort{slot.operand.name, fact.dtype, mask_limit});
       const Slot floats{slot.value, {.name = port.name, .dtype = fact.dtype, .shape = fact.shape}};
       if (description.float_io) slot = add_to_fixed(floats, slot, port, translation);
     }

@@ -278,3 +278,26 @@ def test_optimize_looks_for_the_runtime_first(onnxkit, tmp_path):
     done = onnxkit("optimize", *files, "--verify", env=env, status=2)
     assert "pip install onnxruntime" in done.stderr and "missing.onnx" not in done.stderr
     assert "--verify" in onnxkit("optimize", *files, "--rtol=1", status=2).stderr
+
+
+@pytest.mark.parametrize("is_half_first", [False, True])
+def test_a_change_of_precision_is_followed_to_where_the_numbers_part(verify, is_half_first):
+    body = "a = Sin({}) b = Mul(a, k) [large] c = Mul(b, k) {} = Concat<axis=0>(c, c)"
+    ports = "(float[n,4] x) => (float[m,4] y)"
+    full = graph(body.format("x", "y"), ports, constants="float k = {1024}")
+    half = graph(
+        f"h = Cast<to=10>(x) {body.format('h', 'd')} y = Cast<to=1>(d)",
+        ports,
+        constants="float16 k = {25600}",  # The bits of 1024.
+    )
+    models = [half, full] if is_half_first else [full, half]
+    divergence = verify(*models, status=1)["divergence"]
+    assert divergence["second_node"] == "Mul node 'large'" and divergence["constant"] is None
+    assert "inf" in divergence["value"]["detail"]
+
+
+def test_added_casts_are_not_blamed_though_every_name_differs(verify):
+    second = """h = Cast<to=10>(x) p = Sin(h) f = Cast<to=1>(p) q = Exp(f) [wrong] r = Neg(q)
+        y = Tanh(r)"""
+    report = verify(graph("a = Sin(x) b = Exp(a) c = Abs(b) y = Tanh(c)"), graph(second), status=1)
+    assert report["divergence"]["second_node"] == "Neg node 'wrong'"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "onnxkit/tensor/compare.h"
+#include "onnxkit/tensor/elements.h"
 #include "runtime/verify/dataflow.h"
 #include "runtime/verify/pairing.h"
 #include "runtime/verify/probe.h"
@@ -18,9 +19,32 @@ std::string changed_constant(const Node& first, const Node& second) {
   for (size_t i = 0; i < second.inputs().size(); ++i) {
     const Tensor* a = first.input(i) ? constant_in(*first.input(i)) : nullptr;
     const Tensor* b = second.input(i) ? constant_in(*second.input(i)) : nullptr;
-    if (a && b && !same_content(*a, *b)) return escape(second.input(i)->name());
+    // A constant of another type only follows its node.
+    if (!a || !b || a->dtype() != b->dtype()) continue;
+    if (!same_content(*a, *b)) return escape(second.input(i)->name());
   }
   return {};
+}
+
+// A model in another precision has other types all through, so inner floats count by value alone.
+Difference compare_inner(const Datum& first, const Datum& second, const Tolerance& tolerance,
+                         Extent extent) {
+  const DataType a = first.array.dtype();
+  const DataType b = second.array.dtype();
+  const auto is_wide_float = [](DataType dtype) {
+    return is_floating_point(dtype) && bit_width(dtype) >= 16;
+  };
+  if (a == b || !is_wide_float(a) || !is_wide_float(b)) {
+    return compare(first, second, tolerance, extent);
+  }
+  Tolerance coarse = tolerance;
+  coarse.precision = coarser(tolerance.precision, coarser(a, b));
+  const auto as_floats = [](const Array& array) -> Datum {
+    if (array.dtype() == DataType::kFloat) return array;
+    return Array::from_tensor(
+        *from_doubles(DataType::kFloat, array.dims(), to_doubles(*array.to_tensor())));
+  };
+  return compare(as_floats(first.array), as_floats(second.array), coarse, extent);
 }
 
 // All values here are the second model's, unless they are called counterparts.
@@ -128,8 +152,8 @@ class DivergenceFinder {
     for (const auto& [counterpart, value] : batch) {
       const Extent extent = search_.randomness.extent_of(*counterpart);
       const Datum& datum = got.at(value);
-      Verdict verdict{counterpart,
-                      compare(wanted.at(counterpart), datum, search_.tolerance, extent),
+      const auto judge = value->is_graph_output() ? compare : compare_inner;
+      Verdict verdict{counterpart, judge(wanted.at(counterpart), datum, search_.tolerance, extent),
                       is_floating_point(datum.array.dtype())};
       if (verdict.difference.agrees() && extent != Extent::kElements) continue;
       if (verdict.difference.in_form && !is_surely_meant(*counterpart, *value)) continue;

@@ -31,6 +31,8 @@ class Pairing {
       if (const Node* twin = find_twin(node)) {
         taken_.insert(twin);
         for (const Value* output : node.outputs()) pair(output, twin->output(output->index()));
+      } else if (node.op().is("Cast")) {
+        pair_through(node);
       }
     }
     for (const Node& node : second_.reversed()) pair_inputs(node);
@@ -71,6 +73,13 @@ class Pairing {
   void pair_by_name(const Value& value) {
     const auto found = by_name_.find(value.name());
     if (found != by_name_.end()) pair(&value, found->second);
+  }
+
+  // A Cast that only the second graph has stands for what it reads.
+  void pair_through(const Node& cast) {
+    const auto found = result_.find(cast.input(0));
+    if (found == result_.end()) return;
+    for (const Value* first : std::vector(found->second)) pair(cast.output(), first);
   }
 
   bool is_paired(const Value* second, const Value* first) const {
@@ -118,6 +127,7 @@ class Pairing {
     const bool is_same_op = first.op() == second.op();
     const bool is_free = !taken_.contains(&first);
     if (first.inputs().size() != second.inputs().size() || !(is_same_op || is_free)) return 0;
+    if (first.op().is("Cast") != second.op().is("Cast")) return 0;
     bool has_same_constants = true;
     for (size_t i = 0; i < second.inputs().size(); ++i) {
       const Value* a = first.input(i);

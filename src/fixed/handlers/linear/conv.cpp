@@ -5,6 +5,22 @@
 namespace onnxkit::fixed::linear {
 namespace {
 
+struct ConvOperands {
+  Term x;
+  Term w;
+  Dims w_shape;
+  /// The sizes of `x` and of `w`.
+  Sizes image;
+  Sizes weights;
+};
+
+ConvOperands conv_operands(Layer& layer) {
+  const Term x = layer.input(0);
+  const Term w = layer.input(1);
+  const Dims& w_shape = layer.input_shape(1);
+  return {x, w, w_shape, image_sizes(layer, x), sizes_of(layer, w, w_shape)};
+}
+
 int64_t group_count(const OpCall& call) {
   const int64_t groups = call.int_attr("group", 1);
   if (groups < 1) throw Unsupported("its attribute 'group' is not positive");
@@ -98,11 +114,7 @@ Term spread_taps(Layer& layer, const Term& products, const Size& batch, const Si
 // [groups, filters, depth] x [batch, groups, depth, positions]. The weights and the unfolded input
 // are in that order already, and so is the result, so nothing is transposed.
 void lower_conv(Layer& layer) {
-  const Term x = layer.input(0);
-  const Term w = layer.input(1);
-  const Dims& w_shape = layer.input_shape(1);
-  const Sizes image = image_sizes(layer, x);
-  const Sizes weights = sizes_of(layer, w, w_shape);
+  const auto [x, w, w_shape, image, weights] = conv_operands(layer);
   const Slides slides = conv_slides(layer.call(), image, weights);
   const Sizes output = each(slides, &Slide::output);
   const int64_t groups = group_count(layer.call());
@@ -121,11 +133,7 @@ void lower_conv(Layer& layer) {
 // Each input position is multiplied by each tap first, and the products are then added up where
 // they land. A Conv over the input with zeros between its elements would mostly multiply zeros.
 void lower_conv_transpose(Layer& layer) {
-  const Term x = layer.input(0);
-  const Term w = layer.input(1);
-  const Dims& w_shape = layer.input_shape(1);
-  const Sizes image = image_sizes(layer, x);
-  const Sizes weights = sizes_of(layer, w, w_shape);
+  const auto [x, w, w_shape, image, weights] = conv_operands(layer);
   const Slides slides = transposed_slides(layer.call(), image, weights);
   const int64_t groups = group_count(layer.call());
   const Size depth = weights[0] / groups;

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "fixed/handlers/elementwise/integers.h"
 #include "fixed/handlers/movement/movement.h"
 #include "onnxkit/tensor/elements.h"
 #include "ops/arguments.h"
@@ -63,12 +64,12 @@ void lower_eye_like(Layer& layer) {
   const DataType dtype = layer.output_fact().dtype;
   layer.set_output(is_floating_point(dtype)
                        ? layer.as_data(layer.where(is_one, layer.scheme().scale(layer.power()), 0))
-                       : converted(layer, is_one, dtype));
+                       : cast_integer(layer, is_one, dtype));
 }
 
 // An input of any numeric type as int64, without its fraction.
 Term whole_input(Layer& layer, size_t index) {
-  if (!layer.is_real(index)) return converted(layer, layer.input(index), DataType::kInt64);
+  if (!layer.is_real(index)) return cast_integer(layer, layer.input(index), DataType::kInt64);
   return layer.truncated_div(layer.input(index), layer.scheme().scale(layer.power()));
 }
 
@@ -88,7 +89,7 @@ void lower_one_hot(Layer& layer) {
   std::vector<int64_t> later_axes(rank - axis - 1);
   std::iota(later_axes.begin(), later_axes.end(), 1);
   if (!later_axes.empty()) positions = layer.move("Unsqueeze", {positions, layer.list(later_axes)});
-  const Term choice = converted(layer, layer.equal(from_start, positions), DataType::kInt64);
+  const Term choice = cast_integer(layer, layer.equal(from_start, positions), DataType::kInt64);
   layer.set_output(layer.move("Gather", {layer.input(2), choice}));
 }
 

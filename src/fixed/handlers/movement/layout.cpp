@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "fixed/handlers/elementwise/integers.h"
 #include "fixed/handlers/movement/movement.h"
 
 namespace onnxkit::fixed::movement {
@@ -29,7 +30,7 @@ void lower_unchanged(Layer& layer) {
 // Only the newest opset takes other indices than int64.
 void lower_gather_nd(Layer& layer) {
   const Term x = layer.input(0);
-  const Term indices = converted(layer, layer.input(1), DataType::kInt64);
+  const Term indices = cast_integer(layer, layer.input(1), DataType::kInt64);
   layer.set_output(layer.move("GatherND", {x, indices}, all_attrs(layer)));
 }
 

@@ -29,13 +29,6 @@ Term filler(Layer& layer, double value) {
   return layer.parameter("value", Tensor::from_values<double>({}, {value}), layer.power());
 }
 
-Term converted(Builder& builder, const Term& x, DataType dtype) {
-  if (x.dtype() == dtype) return x;
-  const Range type = Range::of_type(dtype);
-  return builder.emit("Cast", {x}, {Attr::of_int("to", static_cast<int64_t>(dtype))},
-                      type.contains(x.range()) ? x.range() : type, dtype);
-}
-
 Term sizes_of(Builder& builder, const Term& x, const Dims& shape, size_t first, size_t end) {
   Range range = first < end ? builder.size_range(shape[first]) : Range::of(0);
   for (size_t axis = first; axis < end; ++axis)

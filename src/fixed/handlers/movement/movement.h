@@ -26,9 +26,6 @@ Term list_argument(Layer& layer, std::string_view name, size_t index);
 /// A scalar like the elements of the first input, for a number in an attribute.
 Term filler(Layer& layer, double value);
 
-/// Integers or bools as that integer type.
-Term converted(Builder& builder, const Term& x, DataType dtype);
-
 /// The sizes of `x` from axis `first` up to `end`. `shape` is that of `x`.
 Term sizes_of(Builder& builder, const Term& x, const Dims& shape, size_t first, size_t end);
 /// Those of all axes, for a rank that need not be known.

@@ -1,3 +1,4 @@
+#include "fixed/handlers/elementwise/integers.h"
 #include "fixed/handlers/movement/movement.h"
 #include "support/strings.h"
 
@@ -37,7 +38,7 @@ void lower_scatter_elements(Layer& layer) {
 // A reduction therefore becomes a ScatterElements on the flattened tensor.
 void lower_scatter_nd(Layer& layer) {
   const Term x = layer.input(0);
-  const Term indices = converted(layer, layer.input(1), DataType::kInt64);
+  const Term indices = cast_integer(layer, layer.input(1), DataType::kInt64);
   const Term updates = layer.input(2);
   const Range range = scattered_range(layer, x, updates);
   if (layer.call().string_attr("reduction", "none") == "none") {

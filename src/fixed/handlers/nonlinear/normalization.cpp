@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "fixed/handlers/movement/movement.h"
 #include "fixed/handlers/nonlinear/nonlinear.h"
 #include "fixed/handlers/nonlinear/row_norm.h"
 #include "ops/arguments.h"
@@ -7,6 +8,8 @@
 namespace onnxkit::fixed {
 namespace {
 
+using movement::all_sizes_of;
+using movement::reshaped;
 using Center = RowNorm::Center;
 
 Real epsilon_of(const Layer& layer) {
@@ -56,14 +59,6 @@ void lower_rms_normalization(Layer& layer) {
   layer.set_product(scale_and_shift(layer, norm.over_deviation(), 0));
 }
 
-Term reshaped(Layer& layer, const Term& x, const Term& shape) {
-  return layer.move("Reshape", {x, shape}, {Attr::of_int("allowzero", 1)});
-}
-
-Term sizes_of(Layer& layer, const Term& x) {
-  return layer.as_index(layer.emit("Shape", {x}, {}, {0, INT64_MAX}));
-}
-
 // Normalizes x as [batch, groups, rest], and gives it in that shape.
 Term normalize_groups(Layer& layer, const Term& x, const Expr& groups, const Term& group_count) {
   const Dims& shape = layer.input_shape(0);
@@ -89,7 +84,7 @@ void lower_instance_normalization(Layer& layer) {
   const Dims& shape = layer.input_shape(0);
   const Term x = layer.input(0);
   const Term y = normalize_groups(layer, x, shape[1], layer.count(x, shape, {1}));
-  layer.set_product(reshaped(layer, scale_and_shift(layer, y, 1), sizes_of(layer, x)));
+  layer.set_product(reshaped(layer, scale_and_shift(layer, y, 1), all_sizes_of(layer, x)));
 }
 
 void lower_group_normalization(Layer& layer) {
@@ -103,9 +98,9 @@ void lower_group_normalization(Layer& layer) {
   const Term y = normalize_groups(layer, x, groups, groups);
   // Before opset 21, the scale and the bias are those of a group.
   if (layer.call().opset() < 21) {
-    layer.set_product(reshaped(layer, scale_and_shift(layer, y, 1), sizes_of(layer, x)));
+    layer.set_product(reshaped(layer, scale_and_shift(layer, y, 1), all_sizes_of(layer, x)));
   } else {
-    layer.set_product(scale_and_shift(layer, reshaped(layer, y, sizes_of(layer, x)), rank - 2));
+    layer.set_product(scale_and_shift(layer, reshaped(layer, y, all_sizes_of(layer, x)), rank - 2));
   }
 }
 

@@ -26,6 +26,13 @@ uint64_t take_number(std::string_view& rest, std::string_view text) {
   return number;
 }
 
+template <typename T>
+T parse_count_as(std::string_view text) {
+  const uint64_t count = parse_count(text);
+  if (!std::in_range<T>(count)) throw UsageError(quote(text) + " is too large");
+  return static_cast<T>(count);
+}
+
 }  // namespace
 
 struct Arguments::Parser {
@@ -119,6 +126,10 @@ uint64_t parse_count(std::string_view text) {
   return count;
 }
 
+int parse_int(std::string_view text) { return parse_count_as<int>(text); }
+
+int64_t parse_int64(std::string_view text) { return parse_count_as<int64_t>(text); }
+
 uint64_t parse_size(std::string_view text) {
   std::string_view unit = text;
   const uint64_t count = take_number(unit, text);
@@ -146,11 +157,17 @@ std::optional<double> parse_real(const std::string& text) {
   return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
+std::vector<std::string_view> split_items(std::string_view list) {
+  std::vector<std::string_view> items;
+  for (size_t start = 0; !list.empty() && start <= list.size(); start += items.back().size() + 1) {
+    items.push_back(list.substr(start, list.find(',', start) - start));
+  }
+  return items;
+}
+
 void append_items(std::vector<std::string>& items, std::string_view list) {
-  while (!list.empty()) {
-    const std::string_view item = list.substr(0, list.find(','));
+  for (const std::string_view item : split_items(list)) {
     if (!item.empty()) items.emplace_back(item);
-    list.remove_prefix(std::min(item.size() + 1, list.size()));
   }
 }
 

@@ -76,6 +76,9 @@ class Arguments {
 /// These throw UsageError.
 void require(const std::filesystem::path& path, std::string_view name);
 uint64_t parse_count(std::string_view text);
+/// A count that has to fit in that type.
+int parse_int(std::string_view text);
+int64_t parse_int64(std::string_view text);
 /// A count of bytes, or of K, M or G (also KiB, MiB, GiB), which are powers of 1024.
 uint64_t parse_size(std::string_view text);
 
@@ -83,7 +86,9 @@ uint64_t parse_size(std::string_view text);
 std::optional<double> parse_real(const std::string& text);
 std::optional<double> parse_real_or_infinity(const std::string& text);
 
-/// Appends the items of "a,b,c".
+/// The items of "a,,c", with those that are empty. An empty list has none.
+std::vector<std::string_view> split_items(std::string_view list);
+/// Appends the items of "a,b,c" that are not empty.
 void append_items(std::vector<std::string>& items, std::string_view list);
 
 }  // namespace onnxkit::cli

@@ -106,6 +106,13 @@ void ModelInput::protect_from(const std::filesystem::path& target, std::string_v
   }
 }
 
+Status refuse(std::string_view verb, const ModelInput& input, std::string_view cause,
+              Status status) {
+  Console::error(strformat("cannot {} {}, so nothing was written: {}", verb,
+                           quote(input.file().path.native()), cause));
+  return status;
+}
+
 void ModelOutput::declare(Arguments& arguments) {
   arguments.section("WRITING");
   arguments.path("OUT", path_, "The model to write, which may be IN, or - for standard output");

@@ -5,6 +5,7 @@
 #include "cli/arguments.h"
 #include "cli/console.h"
 #include "cli/data_options.h"
+#include "cli/status.h"
 #include "onnxkit/format/options.h"
 #include "onnxkit/ir/model.h"
 #include "report/reports.h"
@@ -35,6 +36,11 @@ class ModelInput {
   std::shared_ptr<const bool> reads_standard_input_;
   Ref<Model> model_;
 };
+
+/// Says why `verb` could make nothing of the input, whose name the library does not know. Returns
+/// `status`.
+Status refuse(std::string_view verb, const ModelInput& input, std::string_view cause,
+              Status status);
 
 class ModelOutput {
  public:

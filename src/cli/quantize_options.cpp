@@ -1,20 +1,12 @@
 #include "cli/quantize_options.h"
 
-#include <utility>
-
+#include "cli/name_lists.h"
 #include "cli/process.h"
 #include "cli/size_options.h"
 #include "support/strings.h"
 
 namespace onnxkit::cli {
 namespace {
-
-template <typename T>
-T parse_count_as(std::string_view text) {
-  const uint64_t count = parse_count(text);
-  if (!std::in_range<T>(count)) throw UsageError(quote(text) + " is too large");
-  return static_cast<T>(count);
-}
 
 double parse_positive(const std::string& text) {
   const std::optional<double> number = parse_real(text);
@@ -54,27 +46,26 @@ void QuantizeArguments::declare_scheme(Arguments& arguments) {
   fixed::Scheme& scheme = options_.scheme;
   arguments.section("SCALE");
   arguments.option("--scale-base", "B", strformat("The scale is B^E (default: {})", scheme.base),
-                   [&](const std::string& text) { scheme.base = parse_count_as<int64_t>(text); });
+                   [&](const std::string& text) { scheme.base = parse_int64(text); });
   arguments.option("--scale-exponent", "E",
                    strformat("A number, or auto for --max-error (default: {})", scheme.exponent),
                    [&, this](const std::string& text) {
                      options_.auto_exponent = text == "auto";
-                     if (!options_.auto_exponent) scheme.exponent = parse_count_as<int>(text);
+                     if (!options_.auto_exponent) scheme.exponent = parse_int(text);
                    });
   arguments.option("--max-error", "X", "The most that an output may be off on the calibration data",
                    [this](const std::string& text) { options_.max_error = parse_positive(text); });
   arguments.option("--rounding", "MODE", "nearest or truncate (default: nearest)",
                    [&](const std::string& text) { scheme.rounding = parse_rounding(text); });
-  arguments.repeated("--no-rescale", "A,B",
-                     "Leave the products of these nodes at the scale squared",
-                     [this](const std::string& text) { append_items(options_.no_rescale, text); });
+  arguments.repeated(
+      "--no-rescale", "A,B", "Leave the products of these nodes at the scale squared",
+      [this](const std::string& text) { append_value_names(options_.no_rescale, text); });
 }
 
 void QuantizeArguments::declare_proof(Arguments& arguments) {
   arguments.section("OVERFLOW");
-  arguments.option(
-      "--max-bits", "N", "The width that every value must fit in (default: 64)",
-      [this](const std::string& text) { options_.scheme.max_bits = parse_count_as<int>(text); });
+  arguments.option("--max-bits", "N", "The width that every value must fit in (default: 64)",
+                   [this](const std::string& text) { options_.scheme.max_bits = parse_int(text); });
   arguments.repeated("--input-range", "[NAME=]LO:HI", "Assume this of an input, or of all floats",
                      [this](const std::string& text) { add_input_range(text); });
   arguments.repeated("--max-size", "DIM=N", "Assume that a named dimension is at most N",

@@ -1,26 +1,14 @@
 #include "cli/size_options.h"
 
-#include <limits>
-
 #include "support/strings.h"
 
 namespace onnxkit::cli {
 namespace {
 
-int64_t parse_dim_size(std::string_view text) {
-  const uint64_t size = parse_count(text);
-  if (size > uint64_t{std::numeric_limits<int64_t>::max()}) {
-    throw UsageError(quote(text) + " is too large");
-  }
-  return static_cast<int64_t>(size);
-}
-
 std::vector<int64_t> parse_input_shape(std::string_view text) {
   std::vector<int64_t> sizes;
-  for (size_t start = 0; !text.empty() && start <= text.size();) {
-    const std::string_view item = text.substr(start, text.find(',', start) - start);
-    sizes.push_back(item == "?" || item == "-1" ? -1 : parse_dim_size(item));
-    start += item.size() + 1;
+  for (const std::string_view item : split_items(text)) {
+    sizes.push_back(item == "?" || item == "-1" ? -1 : parse_int64(item));
   }
   return sizes;
 }
@@ -41,7 +29,7 @@ void add_pin(std::map<std::string, T>& pins, const std::string& text, char separ
 }  // namespace
 
 void add_dim_size(std::map<std::string, int64_t>& sizes, const std::string& text) {
-  add_pin(sizes, text, '=', "batch=1", parse_dim_size);
+  add_pin(sizes, text, '=', "batch=1", parse_int64);
 }
 
 void declare_pins(Arguments& arguments, SizePins& pins) {

@@ -1,5 +1,3 @@
-#include <cmath>
-#include <cstdlib>
 
 #include "cli/input_options.h"
 #include "cli/model_files.h"
@@ -14,12 +12,11 @@ namespace onnxkit::cli {
 namespace {
 
 double parse_duration(const std::string& text) {
-  char* end = nullptr;
-  const double seconds = std::strtod(text.c_str(), &end);
-  if (*end != '\0' || !std::isfinite(seconds) || seconds <= 0) {
+  const std::optional<double> seconds = parse_real(text);
+  if (!seconds || *seconds <= 0) {
     throw UsageError(quote(text) + " is not a number of seconds above 0");
   }
-  return seconds;
+  return *seconds;
 }
 
 class Bench final : public Verb {

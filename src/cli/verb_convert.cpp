@@ -41,9 +41,7 @@ class Convert final : public Verb {
     try {
       result = convert_dtype(model, *dtype_, options_);
     } catch (const Error& error) {
-      Console::error(strformat("cannot convert {}, so nothing was written: {}",
-                               quote(input_.file().path.native()), error.what()));
-      return Status::kFailed;
+      return refuse("convert", input_, error.what(), Status::kFailed);
     }
     for (const std::string& warning : result.warnings) Console::warn(warning);
     console.summarize(report::PrecisionReport{

@@ -25,9 +25,7 @@ Dim parse_edited_dim(std::string_view text) {
   if (text == "?" || text == "-1") return {};
   if (text.empty()) throw UsageError("a size is empty");
   if (text.find_first_not_of("+-.0123456789") != std::string_view::npos) return text;
-  const uint64_t size = parse_count(text);
-  if (size > uint64_t{INT64_MAX}) throw UsageError(quote(text) + " is too large");
-  return static_cast<int64_t>(size);
+  return parse_int64(text);
 }
 
 class Edit final : public Verb {
@@ -75,11 +73,7 @@ class Edit final : public Verb {
   void add_shape(const std::string& text) {
     const auto [name, list] = split_setting(text, text.find_last_of(":="), "x:batch,3,224,224");
     std::vector<Dim> dims;
-    for (size_t start = 0; !list.empty() && start <= list.size();) {
-      const std::string item = list.substr(start, list.find(',', start) - start);
-      dims.push_back(parse_edited_dim(item));
-      start += item.size() + 1;
-    }
+    for (const std::string_view item : split_items(list)) dims.push_back(parse_edited_dim(item));
     add_setting(options_.input_shapes, name, dims);
   }
 

@@ -73,9 +73,9 @@ class Optimize final : public Verb {
         summary.result = optimize(model, options_);
       }
     } catch (const PassError& error) {
-      return refuse(error, Status::kNo);
+      return refuse("optimize", input_, error.what(), Status::kNo);
     } catch (const Error& error) {
-      return refuse(error, Status::kFailed);
+      return refuse("optimize", input_, error.what(), Status::kFailed);
     }
     if (verify_ && !verified_.model) return refuse_difference(console);
     const Model& result = verify_ ? *verified_.model : model;
@@ -94,7 +94,7 @@ class Optimize final : public Verb {
     console.answer(report::WrongOptimizationReport{input_.file(), verified_});
     std::string cause = "the result differs";
     if (verified_.culprit) cause += "; try --skip " + escape(verified_.culprit->name);
-    return refuse(Error(cause), Status::kNo);
+    return refuse("optimize", input_, cause, Status::kNo);
   }
 
   static void warn_of(const std::vector<Problem>& faults) {
@@ -105,13 +105,6 @@ class Optimize final : public Verb {
     if (faults.size() <= kMostShown) return;
     Console::warn(
         strformat("and {} more, which `onnxkit check` lists", faults.size() - kMostShown));
-  }
-
-  // The passes do not know which file the model came from.
-  Status refuse(const Error& error, Status status) const {
-    Console::error(strformat("cannot optimize {}, so nothing was written: {}",
-                             quote(input_.file().path.native()), error.what()));
-    return status;
   }
 
   ModelInput input_;

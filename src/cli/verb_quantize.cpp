@@ -43,9 +43,9 @@ class Quantize final : public Verb {
     try {
       result_ = fixed::quantize(model, options_.load(model));
     } catch (const fixed::QuantizeError& error) {
-      return refuse(error, Status::kNo);
+      return refuse("quantize", input_, error.what(), Status::kNo);
     } catch (const Error& error) {
-      return refuse(error, Status::kFailed);
+      return refuse("quantize", input_, error.what(), Status::kFailed);
     }
     const report::QuantizeReport summary{input_.file(), save(console), layers_path_, result_,
                                          lists_all_};
@@ -90,13 +90,6 @@ class Quantize final : public Verb {
     }
     const auto gap = fixed::find_proof_gap(result_);
     if (gap && std::ranges::count(warnings, gap->warning()) == 0) Console::warn(gap->warning());
-  }
-
-  // The library does not know which file the model came from.
-  Status refuse(const Error& error, Status status) const {
-    Console::error(strformat("cannot quantize {}, so nothing was written: {}",
-                             quote(input_.file().path.native()), error.what()));
-    return status;
   }
 
   ModelInput input_;

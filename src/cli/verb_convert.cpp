@@ -1,4 +1,5 @@
 #include "cli/model_files.h"
+#include "cli/name_lists.h"
 #include "cli/verb.h"
 #include "onnxkit/passes/precision.h"
 #include "report/precision_report.h"
@@ -22,7 +23,7 @@ class Convert final : public Verb {
                    "Give the inputs and the outputs that type too");
     arguments.repeated(
         "--keep-float32", "A,B", "Leave these operators or nodes as they are",
-        [this](const std::string& text) { append_items(options_.keep_float32, text); });
+        [this](const std::string& text) { append_value_names(options_.keep_float32, text); });
     input_.declare(arguments);
     output_.declare(arguments);
   }

@@ -1,4 +1,5 @@
 #include "cli/model_files.h"
+#include "cli/name_lists.h"
 #include "cli/verb.h"
 #include "report/edit_report.h"
 #include "support/strings.h"
@@ -37,10 +38,10 @@ class Edit final : public Verb {
                        });
     arguments.repeated(
         "--add-output", "A,B", "Make these values outputs",
-        [this](const std::string& text) { append_items(options_.add_outputs, text); });
+        [this](const std::string& text) { append_value_names(options_.add_outputs, text); });
     arguments.repeated(
         "--drop-output", "A,B", "Drop these outputs, and what only they need",
-        [this](const std::string& text) { append_items(options_.drop_outputs, text); });
+        [this](const std::string& text) { append_value_names(options_.drop_outputs, text); });
     arguments.repeated("--metadata", "KEY=VALUE", "Set an entry of the model's metadata",
                        [this](const std::string& text) {
                          const auto [key, value] = split_setting(text, text.find('='), "KEY=VALUE");

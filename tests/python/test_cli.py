@@ -326,3 +326,21 @@ class TestHostileText:
     @pytest.mark.parametrize("start", [[], ["info"], ["info", "x"], ["info", "--top"]])
     def test_in_an_argument_is_escaped(self, onnxkit, start):
         assert r"\x1b[2J" in onnxkit(*start, "\x1b[2J", status=2).stderr
+
+
+def test_every_list_of_names_takes_one_with_a_comma(onnxkit, tmp_path):
+    model = onnx.parser.parse_model(
+        '<ir_version: 8, opset_import: ["": 18]> g (float[2] x) => (float[2] y)'
+        "{ p = Mul(x, x) y = Neg(p) }"
+    )
+    product, negation = model.graph.node
+    product.name = product.output[0] = negation.input[0] = "a,b"
+    source, result = tmp_path / "in.onnx", tmp_path / "out.onnx"
+    onnx.save(model, source)
+
+    def run(verb, *options):
+        return json.loads(onnxkit(verb, source, result, "--json", *options, r"a\,b").stdout)
+
+    assert [each["name"] for each in run("edit", "--add-output")["outputs"]] == ["y", "a,b"]
+    assert run("quantize", "--no-rescale")["layers"][0]["outputs"][0]["power"] == 2
+    run("convert", "--dtype=float16", "--keep-float32")  # It refuses a name that it does not find.

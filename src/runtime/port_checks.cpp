@@ -8,21 +8,10 @@
 namespace onnxkit::runtime {
 namespace {
 
-const Type* without_optional(const Type* type) {
-  return type->kind() == TypeKind::kOptional && type->element() ? type->element() : type;
-}
-
-bool fits_shape(const Shape* shape, const Array& array) {
-  return !shape ||
-         std::ranges::equal(shape->dims(), array.dims(), [](const Dim& dim, int64_t size) {
-           return !dim.is_static() || dim.number() == size;
-         });
-}
-
 bool fits_type(const Type& declared, const Shape* shape, const Array& array) {
   const Type& type = *without_optional(&declared);
   return type.kind() == TypeKind::kTensor && type.dtype() == array.dtype() &&
-         fits_shape(shape, array);
+         fits_shape(shape, array.dims());
 }
 
 // The innermost part of the datum that does not fit, or null.
@@ -68,6 +57,16 @@ std::string declared_type_of(const Port& port) {
 }
 
 }  // namespace
+
+const Type* without_optional(const Type* type) {
+  return type->kind() == TypeKind::kOptional && type->element() ? type->element() : type;
+}
+
+bool fits_shape(const Shape* shape, std::span<const int64_t> sizes) {
+  return !shape || std::ranges::equal(shape->dims(), sizes, [](const Dim& dim, int64_t size) {
+    return !dim.is_static() || dim.number() == size;
+  });
+}
 
 void check_input(const Port& port, const Array& array) {
   if (!fits_type(*port.type, port.shape.get(), array)) throw_misfit(port, describe(array));

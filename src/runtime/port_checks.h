@@ -12,6 +12,11 @@
 
 namespace onnxkit::runtime {
 
+/// What an optional holds, and any other type as it is.
+const Type* without_optional(const Type* type);
+/// Whether they have the rank and the static sizes of `shape`, which may be null.
+bool fits_shape(const Shape* shape, std::span<const int64_t> sizes);
+
 /// The type, the rank and the static sizes.
 void check_input(const Port& port, const Array& array);
 void check_input(const Port& port, const Datum& datum);

@@ -5,6 +5,7 @@
 #include "onnxkit/format/binary.h"
 #include "onnxkit/format/io.h"
 #include "runtime/handover.h"
+#include "runtime/model_parts.h"
 #include "runtime/providers.h"
 #include "runtime/session_state.h"
 #include "support/nearest_name.h"
@@ -55,12 +56,10 @@ Owned<OrtSessionOptions> to_ort_options(const SessionOptions& options) {
   return owned;
 }
 
-void add_port(const Value& value, bool has_default, std::vector<Port>& ports,
-              PortIndices& indices) {
-  indices.emplace(value.name(), ports.size());
-  ports.push_back({std::string(value.name()),
-                   value.type() ? value.type()->clone() : Type::unknown(),
-                   value.shape() ? value.shape()->clone() : Ref<Shape>(), has_default});
+PortIndices indices_by_name(const std::vector<Port>& ports) {
+  PortIndices indices;
+  for (size_t i = 0; i < ports.size(); ++i) indices.emplace(ports[i].name, i);
+  return indices;
 }
 
 std::shared_ptr<const Session::State> make_state(const Model& model,
@@ -71,14 +70,10 @@ std::shared_ptr<const Session::State> make_state(const Model& model,
   state->session = create_ort_session(model, *ort_options);
   state->encoded_structure = encode_structure(model);
 
-  for (const Value* value : model.graph().inputs()) {
-    // Before IR version 4 every initializer is listed as an input, and is a constant all the same.
-    if (value->is_initializer() && model.ir_version < 4) continue;
-    add_port(*value, value->is_initializer(), state->inputs, state->input_indices);
-  }
-  for (const Value* value : model.graph().outputs()) {
-    add_port(*value, false, state->outputs, state->output_indices);
-  }
+  state->inputs = input_ports(model);
+  state->outputs = output_ports(model);
+  state->input_indices = indices_by_name(state->inputs);
+  state->output_indices = indices_by_name(state->outputs);
   state->named_sizes = NamedSizes(state->inputs);
 
   state->run_options = ort_create<OrtRunOptions>(ort().CreateRunOptions);

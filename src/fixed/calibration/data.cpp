@@ -4,6 +4,7 @@
 
 #include "onnxkit/runtime/inputs.h"
 #include "onnxkit/tensor/elements.h"
+#include "runtime/model_parts.h"
 #include "runtime/port_checks.h"
 #include "support/nearest_name.h"
 #include "support/strings.h"
@@ -11,6 +12,7 @@
 namespace onnxkit::fixed {
 namespace {
 
+using runtime::input_ports;
 using runtime::Port;
 
 // Every inner value of a run is in memory at once, so a batch stays within both of these.
@@ -18,16 +20,6 @@ constexpr int64_t kMostSamplesInRun = 32;
 constexpr uint64_t kMostElementsInRun = uint64_t{1} << 18;
 // An integer is likely to be a token, which the model turns into a long vector.
 constexpr uint64_t kElementsPerToken = 512;
-
-std::vector<Port> input_ports(const Model& model) {
-  std::vector<Port> ports;
-  for (const Value* input : model.graph().inputs()) {
-    ports.push_back(
-        {std::string(input->name()), input->type() ? input->type()->clone() : Type::unknown(),
-         input->shape() ? input->shape()->clone() : Ref<Shape>(), input->is_initializer()});
-  }
-  return ports;
-}
 
 const Port& port_named(std::span<const Port> ports, std::string_view name) {
   const auto found = std::ranges::find(ports, name, &Port::name);

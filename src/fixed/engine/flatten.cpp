@@ -5,6 +5,7 @@
 #include "fixed/engine/program.h"
 #include "ir/scopes.h"
 #include "onnxkit/support/limits.h"
+#include "runtime/model_parts.h"
 #include "support/nesting.h"
 #include "support/strings.h"
 
@@ -16,16 +17,6 @@ bool leaves(const Value& value, const HashSet<const Node*>& layer) {
     if (!layer.contains(use.node)) return true;
   }
   return value.is_graph_output();
-}
-
-std::vector<const Node*> nodes_in_order(const Graph& graph) {
-  std::vector<const Node*> nodes;
-  for (const Node* node : order_if_unsorted(graph)) {
-    if (node->graph() == &graph) nodes.push_back(node);
-  }
-  if (!nodes.empty()) return nodes;
-  for (const Node* node = graph.first_node(); node; node = node->next()) nodes.push_back(node);
-  return nodes;
 }
 
 // The kernels count on it.
@@ -53,7 +44,7 @@ class Flattener {
     Scope scope{.graph = model_.graph()};
     add_inputs(scope);
     add_initializers(scope);
-    const std::vector<const Node*> nodes = nodes_in_order(scope.graph);
+    const std::vector<const Node*> nodes = runtime::nodes_in_order(scope.graph);
     for (size_t first = 0, end = 0; first < nodes.size(); first = end) {
       for (end = first + 1; end < nodes.size() && share_a_layer(*nodes[first], *nodes[end]);) ++end;
       add_layer(scope, std::span(nodes).subspan(first, end - first));
@@ -211,7 +202,7 @@ class Flattener {
       scope.slots[body.inputs()[i]] = i < inputs.size() ? inputs[i] : kOmitted;
     }
     add_initializers(scope);
-    for (const Node* inner : nodes_in_order(body)) {
+    for (const Node* inner : runtime::nodes_in_order(body)) {
       add_node(scope, *inner);
       for (const Value* value : inner->outputs()) {
         if (scope.depth == 1) note_inner(local_name(*value, {}), slot_of(scope, value));

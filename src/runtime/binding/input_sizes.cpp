@@ -2,19 +2,13 @@
 
 #include <algorithm>
 
-#include "ir/scopes.h"
+#include "runtime/model_parts.h"
 
 namespace onnxkit::runtime {
 
 bool infer_main_graph(InferenceEngine& engine, const Graph& graph) {
   try {
-    const std::vector<const Node*> order = order_if_unsorted(graph);
-    if (order.empty()) {
-      for (const Node& node : graph) engine.infer(node);
-    }
-    for (const Node* node : order) {
-      if (node->graph() == &graph) engine.infer(*node);
-    }
+    for (const Node* node : nodes_in_order(graph)) engine.infer(*node);
     return true;
   } catch (const LimitError&) {
     return false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/binding/input_sizes.h"
+#include "runtime/port_checks.h"
 #include "runtime/session_state.h"
 #include "support/strings.h"
 
@@ -11,14 +12,6 @@ namespace {
 
 bool holds_numbers(const Port& port) {
   return port.type->kind() == TypeKind::kTensor && bit_width(port.type->dtype()) > 0;
-}
-
-// ONNX Runtime refuses a buffer that contradicts the declaration, even a wrong declaration.
-bool fits_declaration(const Port& port, std::span<const int64_t> sizes) {
-  return !port.shape ||
-         std::ranges::equal(port.shape->dims(), sizes, [](const Dim& dim, int64_t n) {
-           return !dim.is_static() || dim.number() == n;
-         });
 }
 
 bool has_empty_tensor(std::span<const Datum> inputs) {
@@ -108,8 +101,9 @@ void OutputShapes::evaluate(const Formulas& formulas, std::span<const Datum> inp
       if (is_new) value->second = size.evaluate(sizes).value_or(-1);
       dims.push_back(value->second);
     }
+    // ONNX Runtime refuses a buffer that contradicts the declaration, even a wrong declaration.
     if (std::ranges::all_of(dims, [](int64_t size) { return size >= 0; }) &&
-        fits_declaration(session_.outputs()[outputs_[i]], dims)) {
+        fits_shape(session_.outputs()[outputs_[i]].shape.get(), dims)) {
       shapes[i] = std::move(dims);
     }
   }

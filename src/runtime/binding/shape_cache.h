@@ -38,7 +38,6 @@ class ShapeCache {
   CacheEntry& add(std::vector<PredictedShape> shapes);
 
   size_t size() const noexcept { return entries_.size(); }
-  size_t limit() const noexcept { return limit_; }
   /// Whether it is the one for shapes that find no room, which must not be given a graph.
   bool is_overflow(const CacheEntry& entry) const noexcept { return &entry == &overflow_; }
 

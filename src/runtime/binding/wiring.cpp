@@ -4,19 +4,15 @@
 
 #include "runtime/binding/legality.h"
 #include "runtime/binding/output_shapes.h"
+#include "runtime/port_checks.h"
 #include "support/strings.h"
 
 namespace onnxkit::runtime {
 namespace {
 
-const Type* content_type(const Port& port) {
-  const Type* type = port.type.get();
-  return type->kind() == TypeKind::kOptional && type->element() ? type->element() : type;
-}
-
 bool can_feed(const Port& output, const Port& input) {
   if (output.type->kind() == TypeKind::kUnknown) return true;
-  if (*content_type(output) != *content_type(input)) return false;
+  if (*without_optional(output.type.get()) != *without_optional(input.type.get())) return false;
   return !output.shape || !input.shape ||
          std::ranges::equal(
              output.shape->dims(), input.shape->dims(),

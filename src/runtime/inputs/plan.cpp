@@ -4,8 +4,8 @@
 #include <cctype>
 #include <set>
 
-#include "ir/scopes.h"
 #include "onnxkit/support/limits.h"
+#include "runtime/model_parts.h"
 #include "support/strings.h"
 
 namespace onnxkit::runtime::generation {
@@ -154,14 +154,7 @@ void infer_plan(const Plan& plan, InferenceEngine& engine, const std::function<b
     if (input.dims && input.dims->size() > limits::kMaxInferredRank) continue;
     engine.assume(*input.value, planned_fact(plan, input));
   }
-  std::vector<const Node*> order;
-  for (const Node* node : order_if_unsorted(graph)) {
-    if (node->graph() == &graph) order.push_back(node);
-  }
-  if (order.empty()) {
-    for (const Node* node = graph.first_node(); node; node = node->next()) order.push_back(node);
-  }
-  for (const Node* node : order) {
+  for (const Node* node : nodes_in_order(graph)) {
     engine.infer(*node);
     if (!go_on()) return;
   }

@@ -3,26 +3,14 @@
 #include <algorithm>
 
 #include "onnxkit/tensor/compare.h"
+#include "runtime/model_parts.h"
 #include "support/hash_map.h"
 #include "support/strings.h"
 
 namespace onnxkit::runtime::verifying {
 namespace {
 
-using Ports = std::vector<const Value*>;
-
-// Before IR version 4 every initializer is listed, and none can be given.
-Ports inputs_of(const Model& model) {
-  Ports ports;
-  for (const Value* input : model.graph().inputs()) {
-    if (model.ir_version >= 4 || !input->is_initializer()) ports.push_back(input);
-  }
-  return ports;
-}
-
-Ports outputs_of(const Model& model) {
-  return {model.graph().outputs().begin(), model.graph().outputs().end()};
-}
+using Ports = std::span<Value* const>;
 
 // In rising order of weight.
 enum class Change : uint8_t { kNone, kNarrower, kOther };
@@ -30,13 +18,13 @@ enum class Change : uint8_t { kNone, kNarrower, kOther };
 class InterfaceComparer {
  public:
   InterfaceComparison run(const Model& first, const Model& second) {
-    compare_ports(inputs_of(first), inputs_of(second), true);
-    compare_ports(outputs_of(first), outputs_of(second), false);
+    compare_ports(feedable_inputs(first), feedable_inputs(second), true);
+    compare_ports(first.graph().outputs(), second.graph().outputs(), false);
     return std::move(result_);
   }
 
  private:
-  void compare_ports(const Ports& first, const Ports& second, bool are_inputs) {
+  void compare_ports(Ports first, Ports second, bool are_inputs) {
     const std::string_view kind = are_inputs ? "input" : "output";
     HashMap<std::string_view, const Value*> in_first;
     HashMap<std::string_view, const Value*> in_second;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "onnxkit/ir/model.h"
 #include "report/json.h"
 #include "report/table.h"
@@ -10,7 +8,8 @@
 
 namespace onnxkit::report {
 
-std::vector<Table> interface_tables(const Model& model);
+Table input_table(const Model& model);
+Table output_table(const Model& model);
 Json interface_json(const Model& model);
 
 }  // namespace onnxkit::report

@@ -21,43 +21,6 @@ std::string abridge(std::string_view text) {
   return std::string(text.substr(0, end)) + (end < text.size() ? "..." : "");
 }
 
-// Before IR version 4 every initializer had to be listed as an input, and none could be fed.
-std::vector<Value*> feedable_inputs(const Model& model) {
-  std::vector<Value*> inputs;
-  for (Value* input : model.graph().inputs()) {
-    if (model.ir_version >= 4 || !input->is_initializer()) inputs.push_back(input);
-  }
-  return inputs;
-}
-
-bool has_default(const Value& value) noexcept {
-  return value.is_graph_input() && value.is_initializer();
-}
-
-Table interface_table(const char* heading, std::span<Value* const> values) {
-  Table table("<<<", {heading, "Type"});
-  for (const Value* value : values) {
-    table.add({value->name(), to_string(value->type(), value->shape()),
-               has_default(*value) ? "has a default" : ""});
-  }
-  return table;
-}
-
-Json dim_json(const Dim& dim) {
-  if (dim.is_unknown()) return {};
-  return dim.is_static() ? Json(dim.number()) : Json(dim.name());
-}
-
-Json value_json(const Value* value) {
-  const Shape* shape = value->shape();
-  return Json::object(
-      {{"name", value->name()},
-       {"type", to_string(value->type(), shape)},
-       {"dtype", value->dtype() == DataType::kUndefined ? Json() : to_string(value->dtype())},
-       {"shape", shape ? Json::array(shape->dims(), dim_json) : Json()},
-       {"has_default", has_default(*value)}});
-}
-
 Json operator_json(const OperatorCount& entry) {
   return Json::object({{"domain", entry.op.domain()},
                        {"op_type", entry.op.type()},
@@ -143,12 +106,6 @@ Table overview_table(const ModelReport& report) {
   return table;
 }
 
-Table input_table(const Model& model) { return interface_table("Input", feedable_inputs(model)); }
-
-Table output_table(const Model& model) {
-  return interface_table("Output", model.graph().outputs());
-}
-
 Table metadata_table(const Model& model) {
   Table table("<<", {"Metadata", "Value"});
   for (const Metadata::Entry& entry : model.metadata_props()) {
@@ -216,17 +173,6 @@ Json to_json(const ModelReport& report) {
        {"fixed_point", report.fixed_point ? fixed_point_json(*report.fixed_point) : Json()},
        {"statistics", to_json(report.statistics)},
        {"costs", report.costs ? to_json(*report.costs) : Json()}});
-}
-
-std::vector<Table> interface_tables(const Model& model) {
-  return {interface_table("Input", feedable_inputs(model)),
-          interface_table("Output", model.graph().outputs())};
-}
-
-Json interface_json(const Model& model) {
-  return Json::object({{"name", model.graph().name()},
-                       {"inputs", Json::array(feedable_inputs(model), value_json)},
-                       {"outputs", Json::array(model.graph().outputs(), value_json)}});
 }
 
 }  // namespace onnxkit::report

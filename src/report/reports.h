@@ -50,8 +50,6 @@ Json to_json(const ModelReport& report);
 
 // The tables that the HTML page shows too.
 Table overview_table(const ModelReport& report);
-Table input_table(const Model& model);
-Table output_table(const Model& model);
 Table metadata_table(const Model& model);
 
 struct ConvertReport {

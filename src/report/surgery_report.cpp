@@ -6,7 +6,7 @@
 namespace onnxkit::report {
 
 std::vector<Table> to_tables(const SurgeryReport& report) {
-  std::vector<Table> tables = interface_tables(report.model);
+  std::vector<Table> tables{input_table(report.model), output_table(report.model)};
   Table& totals = tables.emplace_back("<>");
   totals.add({"Nodes", format_count(report.statistics.node_count)});
   totals.add({"Weights", format_bytes(report.statistics.parameters.bytes)});

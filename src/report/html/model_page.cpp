@@ -2,6 +2,7 @@
 #include "report/html/cards.h"
 #include "report/html/numbers.h"
 #include "report/html/pages.h"
+#include "report/interface_report.h"
 #include "report/units.h"
 
 namespace onnxkit::report::html {

@@ -6,10 +6,11 @@
 #   make test             run the C++ and Python tests
 #   make lint             check the formatting, the lint rules and the Python types
 #   make format           format the C++ and the Python
-#   make bench            compare with other tools; needs 17 GB of disk (BENCH_ARGS=--help)
+#   make bench            compare with other tools; needs the models and 47 GB (BENCH_ARGS=--help)
 #   make test-sanitizers  run the tests under the address and undefined-behaviour sanitizers
 #   make fuzz             fuzz the readers and the optimizer; needs Clang (docs/fuzzing.md)
-#   make test-models      optimize and quantize real models; downloads PyTorch and Hugging Face models
+#   make models           export real models; downloads PyTorch and Hugging Face models
+#   make test-models      optimize and quantize those models
 
 PYTHON ?= python3
 VENV ?= .venv
@@ -49,7 +50,8 @@ export CMAKE_GENERATOR ?= Ninja
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(JOBS)
 export CTEST_PARALLEL_LEVEL ?= $(JOBS)
 
-.PHONY: demo build package configure-tests test lint format bench test-sanitizers test-models fuzz
+.PHONY: demo build package configure-tests test lint format bench test-sanitizers fuzz \
+        models test-models
 .NOTPARALLEL:
 
 demo: build
@@ -83,7 +85,7 @@ format: $(VENV)/has-lint
 	$(BIN)/ruff check --select I --fix
 	$(BIN)/ruff format
 
-bench: package $(VENV)/has-bench
+bench: package models $(VENV)/has-bench
 	$(BIN)/cmake --build --preset release --target binding_bench
 	MODELS_PYTHON=$(MODELS_PYTHON) ONNXKIT_GPT2=$(GPT2_DIR) \
 	  $(BIN)/python bench/run.py --models $(MODELS_DIR) $(BENCH_ARGS)
@@ -101,20 +103,22 @@ fuzz: $(VENV)/has-build $(VENV)/has-ccache $(VENV)/has-test
 	$(BIN)/python tools/make_fuzz_seeds.py build/fuzz/seeds
 	echo $(FUZZ_TARGETS) | xargs -n 1 -P $(JOBS) fuzz/run.sh build/fuzz $(FUZZ_SECONDS)
 
-test-models: package $(VENV)/has-hub \
-             $(if $(filter $(MODELS_VENV)/%,$(MODELS_PYTHON)),$(MODELS_VENV)/has-models)
+models: $(VENV)/has-test $(VENV)/has-hub \
+        $(if $(filter $(MODELS_VENV)/%,$(MODELS_PYTHON)),$(MODELS_VENV)/has-models)
 	$(MODELS_PYTHON) tools/make_models.py --keep-existing $(MODELS_DIR)
 	$(MODELS_PYTHON) tools/make_more_models.py --keep-existing $(MODELS_DIR)
 	$(MODELS_PYTHON) tools/make_batch_models.py --keep-existing $(MODELS_DIR)
 	$(BIN)/python tools/fetch_models.py --keep-existing $(MODELS_DIR)
 	$(MODELS_PYTHON) tools/make_fixed_models.py --keep-existing $(FIXED_MODELS_DIR)
+	$(MODELS_PYTHON) examples/python/export_gpt2.py --keep-existing $(GPT2_DIR)
+
+test-models: package models
 	ONNXKIT_MODELS=$(MODELS_DIR) ONNXKIT_FIXED_MODELS=$(FIXED_MODELS_DIR) $(BIN)/pytest -v tests/models \
 	  --ignore tests/models/test_exporter.py --ignore tests/models/test_generation.py
 	$(WITH_PACKAGE) $(MODELS_PYTHON) -m pytest -v tests/models/test_exporter.py
 	$(WITH_PACKAGE) $(MODELS_PYTHON) -m pytest -v tests/package/test_tensors.py -k torch
 	$(BIN)/cmake --build --preset release --target runtime_tests
 	build/release/tests/runtime_tests --gtest_also_run_disabled_tests --gtest_filter='*Over2GiB*'
-	$(MODELS_PYTHON) examples/python/export_gpt2.py --keep-existing $(GPT2_DIR)
 	ONNXKIT_GPT2=$(GPT2_DIR) $(WITH_PACKAGE) $(MODELS_PYTHON) -m pytest -v \
 	  tests/models/test_generation.py tests/package/test_runtime_devices.py
 

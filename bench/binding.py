@@ -1,12 +1,10 @@
 """What a call through a C++ Binding costs. binding.cpp does the timing."""
 
-import os
-import subprocess
-import sys
 from collections.abc import Iterator
 
-from harness import Bench
-from results import Comparison, Entry
+from harness import Bench, log
+from measure import measure
+from results import Comparison, Entry, Point
 
 ROUNDS_PER_REPEAT = 60
 BARE = "a bare, pre-bound IoBinding"
@@ -21,13 +19,12 @@ CASES = {
 def bench_binding(bench: Bench) -> Iterator[Entry]:
     program = bench.program.with_name("binding_bench")
     if not program.exists():
-        print(f"{program} is not built; `make bench` does that", file=sys.stderr)
+        log(f"skipping {program}: `make bench` builds it")
         return
-    decoder = bench.exports / "llama_cache_ts" / "model.onnx"
     command = [str(program), str(ROUNDS_PER_REPEAT * bench.repeats)]
-    command += [str(decoder)] if decoder.exists() else []
-    environment = os.environ | {"VIRTUAL_ENV": sys.prefix}  # Where it finds ONNX Runtime.
-    for line in subprocess.check_output(command, text=True, env=environment).splitlines():
+    if decoder := bench.export("llama_cache_ts"):
+        command.append(str(decoder.path))
+    for line in measure(command).output.splitlines():
         name, *figures = line.split()
         ours, theirs, ratio = map(float, figures)
         task, peer, unit, size, most = CASES[name]
@@ -37,4 +34,5 @@ def bench_binding(bench: Bench) -> Iterator[Entry]:
             f"{peer}: {theirs / size:.3g} {unit}",
             f"{ratio:.2f}x the time",
             {f"at most {most}x": ratio <= most},
+            Point("Binding from C++", "ONNX Runtime", 1 / ratio),
         )

@@ -1,51 +1,60 @@
-"""Quantizing ResNet-18 beside `cp`, and running the result beside ONNX Runtime."""
+"""Quantizing beside `cp`, and running the result beside ONNX Runtime."""
 
-import json
-import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
 
-from harness import HERE, Bench
-from measure import Run, measure
-from results import Row
+from harness import Bench, Input, Task, copy
+from measure import Run, report_in
+from results import OURS, Entry, Row
+from tenfold import grow
+from workloads import Chain
 
-MODEL = "resnet18_ts"
-
-
-def quantize(bench: Bench, source: Path, target: Path, *options: str) -> Run:
-    return measure([bench.program, "quantize", source, target, "--json", *options])
+COPY = "`cp` of the output"
 
 
-def bench_fixed_point(bench: Bench) -> Iterator[Row]:
-    source = bench.exports / MODEL / "model.onnx"
-    if not source.exists():
-        print(f"skipping {MODEL}: run `make test-models`, or give --models", file=sys.stderr)
-        return
-    with tempfile.TemporaryDirectory(dir=bench.inputs) as folder:
-        fixed = Path(folder, "model.onnx")
-        quantize(bench, source, fixed)
+def quantize(*options: str) -> Task[object]:
+    return lambda bench, source: bench.onnxkit(
+        "quantize", source.path, bench.target, "--json", *options
+    )
+
+
+def engine(name: str) -> Task[object]:
+    return lambda bench, source: bench.script("fixed_point_task.py", name, source.path)
+
+
+def write_fixed(bench: Bench, source: Input[object], folder: str) -> Input[None]:
+    fixed = Input(Path(folder, "model.onnx"), None)
+    bench.onnxkit("quantize", source.path, fixed.path)
+    return fixed
+
+
+def copy_output(bench: Bench, source: Input[object]) -> Run:
+    with tempfile.TemporaryDirectory(dir=bench.scratch) as folder:
+        return bench.once(write_fixed(bench, source, folder), copy)
+
+
+def on_resnet(bench: Bench, source: Input[None]) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory(dir=bench.scratch) as folder:
+        fixed = write_fixed(bench, source, folder)
         plain, bounded, cp = bench.race(
-            lambda: quantize(bench, source, bench.target),
-            lambda: quantize(bench, source, bench.target, "--input-range=-3:3"),
-            lambda: bench.copy(fixed),
+            source, quantize(), quantize("--input-range=-3:3"), lambda on, _: copy(on, fixed)
         )
-        task = f"`quantize`, ResNet-18, {fixed.stat().st_size / 1e6:.0f} MB written"
-        yield Row(task, plain, "`cp` of the output", cp, max_time_ratio=5)
-        yield Row(f"{task}, with bounds", bounded, "`cp` of the output", cp, max_time_ratio=5)
+        task = f"`quantize`, ResNet-18, {fixed.path.stat().st_size / 1e6:.0f} MB written"
+        yield Row(task, plain, COPY, cp, max_time_ratio=5, label="quantize ResNet-18")
+        yield Row("The same with bounds, from `--input-range`", bounded, COPY, cp, max_time_ratio=5)
 
-        results = set()
+        # The script warms each engine up by itself.
+        ours, peer = bench.race(fixed, slow=[engine("exact"), engine("onnxruntime")])
+    if len({report_in(run.output)["digest"] for run in (*ours.runs, *peer.runs)}) != 1:
+        raise RuntimeError("the exact engine and ONNX Runtime disagree")
+    task = "The exact engine on that model, one 224x224 image"
+    yield Row(task, ours, "ONNX Runtime", peer, min_speedup=3, label="run the integer ResNet-18")
 
-        def infer(engine: str) -> Run:
-            run = measure([sys.executable, HERE / "fixed_point_task.py", engine, fixed])
-            report = json.loads(run.output)
-            results.add(report["digest"])
-            return replace(run, seconds=report["seconds"])
 
-        ours, peer = bench.race(lambda: infer("exact"), lambda: infer("onnxruntime"))
-        if len(results) != 1:
-            raise RuntimeError("the exact engine and ONNX Runtime disagree")
-        peer_name = f"ONNX Runtime {version('onnxruntime')}"
-        yield Row("Integer ResNet-18, one 224x224 image", ours, peer_name, peer, min_speedup=3)
+def bench_fixed_point(bench: Bench) -> Iterator[Entry]:
+    if resnet := bench.export("resnet18_ts"):
+        yield from on_resnet(bench, resnet)
+    # As many weights as ResNet-18. The output is twice that, and is there twice.
+    chain = Chain(bench.scaled(45), 512)
+    yield from grow(bench, "`quantize`", chain, {OURS: quantize(), COPY: copy_output}, copies=4)

@@ -1,17 +1,18 @@
 """The nodes that each optimizer leaves in the real models, and the time that it takes."""
 
-import sys
+import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
-from importlib.metadata import version
+from functools import cache
+from pathlib import Path
 
 from corpus import MAIN, NAMES, Original, count_nodes
-from harness import Bench
-from measure import Run, measure
+from graph_workloads import NODES_PER_ATTENTION, Attention
+from harness import Bench, Input, Task, log, optimize
 from outcomes import Outcome, judge
 from peer_optimizers import PEERS
-from results import Comparison, Details, Entry
+from results import OURS, Comparison, Details, Entry, Point, table
+from tenfold import grow
 
 MAX_SHARE_OF_NODES = 0.8
 
@@ -38,25 +39,23 @@ class Contest:
         return min(map(self.left_by, self.peers.values()))
 
 
-def originals(bench: Bench) -> Iterator[Original]:
-    for name in NAMES:
-        original = Original(bench.exports / name)
-        if original.path.exists():
-            print(name, file=sys.stderr)
-            yield original
-        else:
-            print(f"skipping {name}: run `make test-models`, or give --models", file=sys.stderr)
+@cache
+def hold_contest(bench: Bench, name: str) -> Contest:
+    """Once in a run: the group of inference goes on with the outputs."""
+    original = Original(bench.exports / name)
+    source = Input(original.path, None)
+    [figure] = bench.race(source, optimize)
+    optimize(bench, source)
+    kept = shutil.move(bench.target.parent, bench.scratch / f"optimized-{name}")
+    ours = judge(original, Path(kept, bench.target.name), figure.seconds)
+    peers = bench.peers.outcomes(original)
+    for tool, outcome in ({OURS: ours} | peers).items():
+        log(f"{name}, {tool}: {outcome.fault or f'{outcome.nodes} in {outcome.seconds:.3g} s'}")
+    return Contest(name, count_nodes(original.path), ours, peers)
 
 
-def optimize(bench: Bench, original: Original) -> Run:
-    return measure([bench.program, "optimize", original.path, bench.target, "--quiet"])
-
-
-def hold_contest(bench: Bench, original: Original) -> Contest:
-    [figure] = bench.race(partial(optimize, bench, original))
-    optimize(bench, original)
-    ours = judge(original, bench.target, figure.seconds)
-    return Contest(original.name, count_nodes(original.path), ours, bench.peers.outcomes(original))
+def hold_contests(bench: Bench) -> list[Contest]:
+    return [hold_contest(bench, name) for name in NAMES if bench.export(name)]
 
 
 def compare_nodes(models: str, contests: Sequence[Contest], max_share: float | None) -> Comparison:
@@ -90,29 +89,21 @@ def compare_times(models: str, contests: Sequence[Contest], name: str) -> Iterat
         figure += " (reused from an earlier run)"
     least = peer.min_speedup
     targets = {f"at least {least:g}x faster": theirs >= least * ours} if least else {}
-    yield Comparison(task, f"{ours:.3g} s", figure, f"{theirs / ours:,.1f}x faster", targets)
+    point = Point(f"optimize, {models}", peer.title, theirs / ours)
+    yield Comparison(task, f"{ours:.3g} s", figure, f"{point.ratio:,.1f}x faster", targets, point)
 
 
 def details(contests: Sequence[Contest], peers: Sequence[str]) -> Details:
-    heading = ["Model", "Before", "onnxkit", *(PEERS[name].title for name in peers), "Best peer"]
-    lines, faults = [], []
+    heading = ["Model", "Before", OURS, *(PEERS[name].title for name in peers), "Best peer"]
+    lines = []
     for each in contests:
-        outcomes = {"onnxkit": each.ours} | each.peers
-        cells = [outcome.describe() for outcome in outcomes.values()]
+        cells = [outcome.describe() for outcome in (each.ours, *each.peers.values())]
         lines.append([each.name, f"{each.before:,}", *cells, f"{each.best_peer_nodes:,}"])
-        faults += [f"- {each.name}, {name}: `{o.fault}`" for name, o in outcomes.items() if o.fault]
-    note = (
-        "Nodes left, with Constant nodes and those in subgraphs and functions, and the time to "
-        "load, optimize and save. Each peer ran once a model: "
-        f"{', '.join(f'{name} {version(name)}' for name in peers)}."
-    )
-    if any(outcome.reused for each in contests for outcome in each.peers.values()):
-        note += " Their outputs and times are reused from an earlier run, where it had them."
-    return Details(heading, lines, [note, "\n".join(faults)] if faults else [note])
+    return Details(table(heading, lines))
 
 
 def bench_optimize(bench: Bench) -> Iterator[Entry]:
-    contests = [hold_contest(bench, original) for original in originals(bench)]
+    contests = hold_contests(bench)
     if not contests:
         return
     main = [each for each in contests if each.name in MAIN]
@@ -127,3 +118,12 @@ def bench_optimize(bench: Bench) -> Iterator[Entry]:
         if further:
             yield from compare_times(f"all {len(contests)} models", contests, name)
     yield details(contests, bench.peers.names)
+
+
+def bench_optimize_generated(bench: Bench) -> Iterator[Entry]:
+    def peer(name: str) -> Task[object]:
+        return lambda on, source: on.script("peer_optimizers.py", name, source.path, on.target)
+
+    model = Attention(bench.scaled(2000 / NODES_PER_ATTENTION))
+    peers = {PEERS[name].title: peer(name) for name in bench.peers.names}
+    yield from grow(bench, "`optimize`", model, {OURS: optimize, **peers})

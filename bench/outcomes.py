@@ -1,16 +1,18 @@
 """What each optimizer makes of a model. The peers' outcomes are kept in a folder for reuse."""
 
+import gc
 import hashlib
 import json
-import subprocess
-import sys
+import multiprocessing
+import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+import peer_optimizers
 from corpus import Original, count_nodes, one_line
-
-RUNNER = Path(__file__).resolve().with_name("peer_optimizers.py")
+from measure import report_in
 
 
 @dataclass(frozen=True)
@@ -23,17 +25,25 @@ class Outcome:
 
     def describe(self) -> str:
         kind = self.fault and self.fault.partition(":")[0]
-        figures = f"{self.nodes:,} in {self.seconds:.3g} s" if self.nodes is not None else None
-        return f"{kind} ({figures})" if kind and figures else str(kind or figures)
+        nodes = f"{self.nodes:,}" if self.nodes is not None else None
+        return f"{kind} ({nodes})" if kind and nodes else str(kind or nodes)
 
 
 def judge(original: Original, path: Path, seconds: float) -> Outcome:
     return Outcome(path, seconds, count_nodes(path), original.fault_of(path))
 
 
+def run_with_logs(name: str, source: Path, target: Path) -> None:
+    for descriptor, suffix in ((1, ".out"), (2, ".err")):
+        with target.with_suffix(suffix).open("wb") as log:
+            os.dup2(log.fileno(), descriptor)
+    gc.freeze()  # Or the peer would pay for copying each page that the collector visits.
+    peer_optimizers.main(name, str(source), str(target))
+
+
 @dataclass(frozen=True)
 class Peers:
-    names: list[str]
+    names: Sequence[str]
     folder: Path
     timeout: float
 
@@ -60,18 +70,20 @@ class Peers:
         return outcome
 
     def run(self, name: str, original: Original, target: Path) -> Outcome:
-        try:
-            done = subprocess.run(
-                [sys.executable, RUNNER, name, original.path, target],
-                capture_output=True,
-                text=True,
-                errors="replace",
-                timeout=self.timeout,
-                check=False,
-            )
-        except subprocess.TimeoutExpired:
+        """Forked from a process that has done the imports, which outlast most of the runs."""
+        context = multiprocessing.get_context("forkserver")
+        modules = [peer_optimizers.PEERS[each].module for each in self.names]
+        context.set_forkserver_preload(["onnx_ir", *peer_optimizers.LATE_IMPORTS, *modules])
+        process = context.Process(target=run_with_logs, args=(name, original.path, target))
+        process.start()
+        process.join(self.timeout)
+        if process.is_alive():
+            process.kill()
+            process.join()
             return Outcome(target, fault=f"times out: after {self.timeout:g} s")
-        if done.returncode != 0:
-            last_line = one_line(done.stderr.strip().rpartition("\n")[2])
-            return Outcome(target, fault=f"crashes: status {done.returncode}, {last_line}")
-        return judge(original, target, float(done.stdout.split()[-1]))
+        if process.exitcode != 0:
+            errors = target.with_suffix(".err").read_text(errors="replace")
+            last_line = one_line(errors.strip().rpartition("\n")[2])
+            return Outcome(target, fault=f"crashes: status {process.exitcode}, {last_line}")
+        report = report_in(target.with_suffix(".out").read_text(errors="replace"))
+        return judge(original, target, report["seconds"])

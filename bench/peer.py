@@ -1,53 +1,75 @@
 """Does one task with another tool, and prints as JSON the time that it took without the imports.
 
-peer.py convert IN OUT
-peer.py deduplicate IN
-peer.py shapes IN
+peer.py TASK IN OUT
+
+A task imports only what it needs, so that nothing else adds to its memory.
 """
 
 import json
 import sys
 import time
 from collections.abc import Callable
+from importlib import import_module
 
 import onnx
-import onnx_ir as ir
-from onnx_ir.passes.common import DeduplicateHashedInitializersPass
+
+# What is timed. Its result lives until the clock has stopped.
+Work = Callable[[], object]
 
 
-def convert(source: str, target: str) -> dict[str, float]:
-    start = time.perf_counter()
-    model = ir.load(source)
-    ir.save(model, target)
-    return {"seconds": time.perf_counter() - start}
+def convert_with_onnx(source: str, target: str) -> Work:
+    def work() -> object:
+        model = onnx.load(source, load_external_data=False)
+        tensors = model.graph.initializer
+        external = bool(tensors) and onnx.external_data_helper.uses_external_data(tensors[0])
+        if external:
+            onnx.load_external_data_for_model(model, source.rpartition("/")[0])
+        onnx.save(model, target, save_as_external_data=external, location="model.data")
+        return model
+
+    return work
 
 
-def deduplicate(source: str) -> dict[str, float]:
-    model = ir.load(source)
-    start = time.perf_counter()
-    DeduplicateHashedInitializersPass()(model)
-    return {"seconds": time.perf_counter() - start, "initializers": len(model.graph.initializers)}
+def convert_with_onnx_ir(source: str, target: str) -> Work:
+    ir = import_module("onnx_ir")
+
+    def work() -> object:
+        model = ir.load(source)
+        ir.save(model, target)
+        return model
+
+    return work
 
 
-def shapes(source: str) -> dict[str, float]:
-    # Imported here, so that it does not add to the memory of the other tasks.
-    from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference  # noqa: PLC0415
-
+def shapes_with_onnx(source: str, _: str) -> Work:
     model = onnx.load(source)
-    start = time.perf_counter()
-    SymbolicShapeInference.infer_shapes(model, auto_merge=True)
-    return {"seconds": time.perf_counter() - start}
+    return lambda: onnx.shape_inference.infer_shapes(model, data_prop=True)
 
 
-TASKS: dict[str, Callable[..., dict[str, float]]] = {
-    "convert": convert,
-    "deduplicate": deduplicate,
-    "shapes": shapes,
+def shapes_with_onnxruntime(source: str, _: str) -> Work:
+    inference = import_module("onnxruntime.tools.symbolic_shape_infer").SymbolicShapeInference
+    model = onnx.load(source)
+    return lambda: inference.infer_shapes(model, auto_merge=True)
+
+
+def check_with_onnx(source: str, _: str) -> Work:
+    return lambda: onnx.checker.check_model(source, full_check=True)
+
+
+TASKS = {
+    "onnx-convert": convert_with_onnx,
+    "onnx_ir-convert": convert_with_onnx_ir,
+    "onnx-shapes": shapes_with_onnx,
+    "onnxruntime-shapes": shapes_with_onnxruntime,
+    "onnx-check": check_with_onnx,
 }
 
 
-def main(task: str, *paths: str) -> None:
-    print(json.dumps(TASKS[task](*paths)))
+def main(task: str, source: str, target: str) -> None:
+    work = TASKS[task](source, target)
+    start = time.perf_counter()
+    _result = work()
+    print(json.dumps({"seconds": time.perf_counter() - start}))
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
-"""Loads, optimizes and saves a model with another tool at its defaults, and prints the seconds.
+"""Loads, optimizes and saves a model with another tool at its defaults, and prints the time.
 
 peer_optimizers.py PEER IN OUT
 
 The time leaves out the imports, also of the modules that a tool would import only once it runs.
 """
 
+import json
 import sys
 import time
 from collections.abc import Callable
@@ -14,7 +15,8 @@ from typing import Any
 
 import onnx
 import onnx_ir as ir
-import onnxruntime as ort
+
+LATE_IMPORTS = ["onnx.reference.ops", "onnxruntime", "sympy"]
 
 
 def with_onnxslim(onnxslim: Any, source: str, target: str) -> None:
@@ -32,7 +34,7 @@ def with_onnxsim(onnxsim: Any, source: str, target: str) -> None:
 
 def with_onnxruntime(runtime: Any, source: str, target: str) -> None:
     options = runtime.SessionOptions()
-    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.graph_optimization_level = runtime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     options.optimized_model_filepath = target
     options.log_severity_level = 3
     # Packing weights prepares for inference, and is no part of the task.
@@ -58,13 +60,13 @@ PEERS = {
 
 
 def main(name: str, source: str, target: str) -> None:
-    for late in ("onnx.reference.ops", "sympy"):
+    for late in LATE_IMPORTS:
         import_module(late)
     peer = PEERS[name]
     module = import_module(peer.module)
     start = time.perf_counter()
     peer.optimize(module, source, target)
-    print(f"\n{time.perf_counter() - start}")
+    print(f"\n{json.dumps({'seconds': time.perf_counter() - start})}")
 
 
 if __name__ == "__main__":

@@ -1,64 +1,80 @@
 """onnxkit.runtime against ONNX Runtime's own Python interfaces.
 
 The helper needs PyTorch, so the work is done in the interpreter that MODELS_PYTHON names, if there
-is one. ONNXKIT_GPT2 is the folder of the export. `make test-models` makes both.
+is one. ONNXKIT_GPT2 is the folder of the export. `make models` makes both.
 """
 
-import json
 import os
-import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import HERE, Bench
-from results import Comparison
+from harness import HERE, Bench, log
+from measure import measure, report_in
+from results import OURS, Comparison, Entry, Figure, Growth, Point
+
+BUILD = HERE.parent / "build"
+SCRIPT = "runtime_tasks.py"
+TINY = "`Binding.run` from Python, a tiny model"
+# The task, our way and the peer's.
+CALLS = [
+    (TINY, "Binding.run", "session.run"),
+    (TINY, "Binding.run", "CudaSession.infer"),
+    ("The same, fed a PyTorch tensor", "Binding.run by DLPack", "CudaSession.infer"),
+]
 
 
-def bench_runtime(bench: Bench) -> Iterator[Comparison]:
-    build = HERE.parent / "build"
-    python = Path(os.environ.get("MODELS_PYTHON", build / "models-venv/bin/python"))
-    paths = [bench.program.parent / "python", HERE.parent / "examples/python"]
+def seconds_of(bench: Bench, task: str, *paths: Path) -> dict[str, float]:
+    python = Path(os.environ.get("MODELS_PYTHON", BUILD / "models-venv/bin/python"))
+    script = [python if python.exists() else Path(sys.executable), HERE / SCRIPT]
+    run = measure([*script, task, str(bench.repeats), str(bench.scale), *paths])
+    return dict(report_in(run.output))
 
-    def seconds_of(*arguments: str | Path) -> dict[str, float]:
-        script = [python if python.exists() else sys.executable, HERE / "runtime_tasks.py"]
-        output = subprocess.check_output(
-            [*script, str(bench.repeats), str(bench.scale), *arguments],
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths))},
-        )
-        return dict(json.loads(output))
 
-    tiny = seconds_of()
-    ours = tiny["Binding.run"]
-    for peer in ("session.run", "CudaSession.infer"):
-        if peer not in tiny:
-            print(f"{peer} is left out: PyTorch is not installed", file=sys.stderr)
+def single_calls(bench: Bench) -> Iterator[Comparison]:
+    seconds = seconds_of(bench, "calls")
+    for task, our_way, peer in CALLS:
+        if peer not in seconds:
+            log(f"skipping {peer}: PyTorch is not installed")
             continue
+        ours, theirs = seconds[our_way], seconds[peer]
         yield Comparison(
-            "`Binding.run` from Python, a tiny model",
+            task,
             f"{ours * 1e6:.2f} µs",
-            f"`{peer}`: {tiny[peer] * 1e6:.2f} µs",
-            f"{ours / tiny[peer]:.2f}x the time",
-            {"faster": ours < tiny[peer]},
-        )
-    if by_dlpack := tiny.get("Binding.run by DLPack"):
-        yield Comparison(
-            "The same, fed a PyTorch tensor",
-            f"{by_dlpack * 1e6:.2f} µs",
-            f"`CudaSession.infer`: {tiny['CudaSession.infer'] * 1e6:.2f} µs",
-            f"{by_dlpack / tiny['CudaSession.infer']:.2f}x the time",
-            {"faster": by_dlpack < tiny["CudaSession.infer"]},
+            f"`{peer}`: {theirs * 1e6:.2f} µs",
+            f"{ours / theirs:.2f}x the time",
+            {"faster": ours < theirs},
+            Point("Binding from Python", "ONNX Runtime", theirs / ours),
         )
 
-    model = Path(os.environ.get("ONNXKIT_GPT2", build / "gpt2"), "model.onnx")
+
+def generation(bench: Bench) -> Iterator[Comparison]:
+    model = Path(os.environ.get("ONNXKIT_GPT2", BUILD / "gpt2"), "model.onnx")
     if not model.exists():
-        print(f"GPT-2 is left out: there is no {model}", file=sys.stderr)
+        log(f"skipping GPT-2: there is no {model}")
         return
-    token = seconds_of(model)
+    token = seconds_of(bench, "tokens", model)
+    ours, theirs = token["Binding.run"], token["session.run"]
     yield Comparison(
         "Greedy generation with DistilGPT2, one thread",
-        f"{1 / token['Binding.run']:.1f} tokens/s",
-        f"`session.run`: {1 / token['session.run']:.1f} tokens/s",
-        f"{token['Binding.run'] / token['session.run']:.2f}x the time",
+        f"{1 / ours:.1f} tokens/s",
+        f"`session.run`: {1 / theirs:.1f} tokens/s",
+        f"{ours / theirs:.2f}x the time",
         {},
+        Point("generate with DistilGPT2", "ONNX Runtime", theirs / ours),
     )
+
+
+def many_calls(bench: Bench) -> Iterator[Growth]:
+    """Shows whether calls leave memory behind."""
+    count = bench.scaled(100_000)
+    for tool, way in ((OURS, "Binding.run"), ("ONNX Runtime", "session.run")):
+        runs = (bench.script(SCRIPT, "many", way, str(each)) for each in (count, 10 * count))
+        small, large = (Figure([run]) for run in runs)
+        yield Growth("Calls from Python", f"{count:,} to {10 * count:,}", tool, small, large)
+
+
+def bench_runtime(bench: Bench) -> Iterator[Entry]:
+    yield from single_calls(bench)
+    yield from generation(bench)
+    yield from many_calls(bench)

@@ -1,6 +1,6 @@
 """Runs the same Python code on onnxkit or on onnx_ir, and prints the seconds of each step as JSON.
 
-python_tasks.py LIBRARY walk|passes MODEL
+python_tasks.py LIBRARY walk|passes|deduplicate MODEL
 """
 
 import importlib
@@ -61,18 +61,22 @@ def walk(ir: ModuleType, path: str) -> int:
     return timed("second loop", count_uses, model)
 
 
-def run_passes(ir: ModuleType, path: str) -> int:
+def run_passes(ir: ModuleType, path: str, names: list[str]) -> int:
     common = importlib.import_module(f"{ir.__name__}.passes.common")
     model = ir.load(path)
-    for name in PASSES:
+    for name in names:
         timed(name, getattr(common, name)(), model)
     return len(model.graph) + len(model.graph.initializers)
 
 
 def main(library: str, task: str, path: str) -> None:
     ir = timed("import", importlib.import_module, library)
-    answer = walk(ir, path) if task == "walk" else run_passes(ir, path)
-    print(json.dumps({"seconds": seconds, "peak_bytes": peak_bytes, "answer": answer}))
+    passes = {"passes": PASSES, "deduplicate": ["DeduplicateHashedInitializersPass"]}
+    answer = walk(ir, path) if task == "walk" else run_passes(ir, path, passes[task])
+    total = sum(seconds.values()) - seconds["import"]
+    print(
+        json.dumps({"seconds": total, "steps": seconds, "peak_bytes": peak_bytes, "answer": answer})
+    )
 
 
 if __name__ == "__main__":

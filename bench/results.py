@@ -1,16 +1,13 @@
 """The benchmark's figures, their targets, and the Markdown that shows them."""
 
-import os
-import platform
 import statistics
-import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from measure import Run
 
 MEGABYTE = 1_000_000
+OURS = "onnxkit"
 
 
 @dataclass(frozen=True)
@@ -27,35 +24,44 @@ class Figure:
     def peak_bytes(self) -> int:
         return max(run.peak_bytes for run in self.runs)
 
-    def describe(self, with_memory: bool) -> str:
+    def describe(self, with_memory: bool = True, with_range: bool = True) -> str:
         times = [run.seconds for run in self.runs]
-        text = f"{self.seconds:.3g} s ({min(times):.3g} to {max(times):.3g})"
+        text = f"{self.seconds:.3g} s"
+        if with_range and len(times) > 1:
+            text += f" ({min(times):.3g} to {max(times):.3g})"
         return f"{text}, {self.peak_bytes / MEGABYTE:,.0f} MB" if with_memory else text
 
 
-def table_line(cells: Sequence[str]) -> str:
-    return f"| {' | '.join(cells)} |"
+@dataclass(frozen=True)
+class Point:
+    """A mark in the chart. Those with one label share a line."""
+
+    label: str
+    tool: str
+    ratio: float
 
 
-def table_head(heading: Sequence[str]) -> str:
-    return f"{table_line(heading)}\n{table_line(['---'] * len(heading))}"
+def table(heading: Sequence[str], lines: Sequence[Sequence[str]]) -> str:
+    rule = ["---"] * len(heading)
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (heading, rule, *lines))
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """A line of the main table."""
+    """A line of a group's main table."""
 
     task: str
     ours: str
     peer: str
     result: str
     targets: dict[str, bool]  # Whether each is met.
+    point: Point | None = None  # The peer's time over ours.
 
-    def text(self) -> str:
+    def cells(self) -> list[str]:
         verdicts = "; ".join(
             f"{text}: {'met' if met else '**missed**'}" for text, met in self.targets.items()
         )
-        return table_line([self.task, self.ours, self.peer, self.result, verdicts or "none"])
+        return [self.task, self.ours, self.peer, self.result, verdicts or "none"]
 
 
 @dataclass(frozen=True)
@@ -71,6 +77,7 @@ class Row:
     max_megabytes: int | None = None
     max_memory_ratio: float | None = None
     show_memory: bool = True
+    label: str | None = None  # Of its line in the chart.
 
     def targets(self) -> dict[str, bool]:
         ratio = self.ours.seconds / self.peer.seconds
@@ -89,43 +96,68 @@ class Row:
             )
         return met
 
-    def text(self) -> str:
+    @property
+    def point(self) -> Point | None:
+        ratio = self.peer.seconds / self.ours.seconds
+        return Point(self.label, self.peer_name, ratio) if self.label else None
+
+    def cells(self) -> list[str]:
         ratio = self.ours.seconds / self.peer.seconds
-        result = f"{1 / ratio:,.1f}x faster" if self.min_speedup else f"{ratio:.2f}x the time"
+        as_speedup = self.min_speedup or (self.max_time_ratio is None and ratio < 0.5)
+        result = f"{1 / ratio:,.1f}x faster" if as_speedup else f"{ratio:.2f}x the time"
         peer = f"{self.peer_name}: {self.peer.describe(self.show_memory)}"
         ours = self.ours.describe(self.show_memory)
-        return Comparison(self.task, ours, peer, result, self.targets()).text()
+        return Comparison(self.task, ours, peer, result, self.targets()).cells()
+
+
+@dataclass(frozen=True)
+class Growth:
+    """One tool on a workload and on ten times that. A text says why there is no figure."""
+
+    task: str
+    sizes: str
+    tool: str
+    small: Figure | str
+    large: Figure | str
+
+    @property
+    def factors(self) -> tuple[float, float] | None:
+        """Of the time and of the memory."""
+        small, large = self.small, self.large
+        if isinstance(small, str) or isinstance(large, str):
+            return None
+        return large.seconds / small.seconds, large.peak_bytes / small.peak_bytes
+
+    def cells(self) -> list[str]:
+        figures = [
+            each if isinstance(each, str) else each.describe(with_range=False)
+            for each in (self.small, self.large)
+        ]
+        factors = [f"{each:.1f}x" for each in self.factors] if self.factors else ["", ""]
+        return [
+            f"{self.task}, {self.sizes}" if self.tool == OURS else "",
+            self.tool,
+            *figures,
+            *factors,
+        ]
 
 
 @dataclass(frozen=True)
 class Details:
-    """A table of its own, shown below the comparisons."""
+    """Markdown that is shown below the comparisons."""
 
-    heading: Sequence[str]
-    lines: Sequence[Sequence[str]]
-    notes: Sequence[str]
-
-    def text(self) -> str:
-        table = "\n".join([table_head(self.heading), *map(table_line, self.lines)])
-        return "\n\n".join([table, *self.notes])
+    text: str
 
 
-Entry = Row | Comparison | Details
+Entry = Row | Comparison | Growth | Details
 
 
 def markdown(entries: Sequence[Entry]) -> str:
-    head = table_head(["Task", "onnxkit", "Compared with", "Result", "Target"])
-    rows = [entry.text() for entry in entries if not isinstance(entry, Details)]
-    details = [entry.text() for entry in entries if isinstance(entry, Details)]
-    return "\n\n".join(["\n".join([head, *rows]), *details])
-
-
-def describe_machine(folder: Path) -> str:
-    lines = Path("/proc/cpuinfo").read_text().splitlines()
-    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    file_system = subprocess.check_output(["df", "--output=fstype", folder], text=True).split()[-1]
-    return (
-        f"{names[0] if names else platform.machine()}, {len(os.sched_getaffinity(0))} cores, "
-        f"{memory / 2**30:.0f} GiB of memory, {file_system}, Linux {platform.release()}"
-    )
+    rows = [each.cells() for each in entries if isinstance(each, Row | Comparison)]
+    growths = [each.cells() for each in entries if isinstance(each, Growth)]
+    parts = [each.text for each in entries if isinstance(each, Details)]
+    if rows:
+        parts.insert(0, table(["Task", OURS, "Compared with", "Result", "Target"], rows))
+    if growths:
+        parts.append(table(["Ten times the size", "Tool", "1x", "10x", "Time", "Memory"], growths))
+    return "\n\n".join(parts)

@@ -1,7 +1,8 @@
-"""Times the ways to run a model from Python, and prints the median seconds of each as JSON.
+"""Times the ways to run a model from Python, and prints the seconds as JSON.
 
-runtime_tasks.py REPEATS SCALE        of one call of a tiny model
-runtime_tasks.py REPEATS SCALE GPT2   of one token
+runtime_tasks.py calls REPEATS SCALE        of one call of a tiny model
+runtime_tasks.py tokens REPEATS SCALE GPT2  of one token
+runtime_tasks.py many WAY COUNT             of that many calls together
 """
 
 import importlib
@@ -10,7 +11,7 @@ import statistics
 import sys
 import time
 import timeit
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib.util import find_spec
 from typing import Any
 
@@ -44,7 +45,8 @@ def generate_plainly(
         yield tokens.item()
 
 
-def time_calls(repeats: int, scale: float) -> dict[str, float]:
+def tiny_calls() -> tuple[dict[str, str], dict[str, Any]]:
+    """The statement for each way, and the names that they use."""
     model = onnxkit.from_onnx_text(TINY)
     x = np.linspace(-1, 1, 8, dtype=np.float32)[None]
     plain = open_plainly(onnxkit.to_proto(model).SerializeToString())
@@ -54,29 +56,40 @@ def time_calls(repeats: int, scale: float) -> dict[str, float]:
         "Binding.run": "binding.run({'x': x})[0]",
         "session.run": "plain.run(None, {'x': x})[0]",
     }
+    return calls, scope
+
+
+def time_many(way: str, count: str) -> dict[str, float]:
+    calls, scope = tiny_calls()
+    return {"seconds": timeit.timeit(calls[way], globals=scope, number=int(count))}
+
+
+def time_calls(repeats: str, scale: str) -> dict[str, float]:
+    calls, scope = tiny_calls()
+    x = scope["x"]
     if find_spec("torch"):
         torch = importlib.import_module("torch")
         helpers = importlib.import_module("onnxruntime.transformers.io_binding_helper")
-        helper = helpers.CudaSession(plain, torch.device("cpu"))
+        helper = helpers.CudaSession(scope["plain"], torch.device("cpu"))
         helper.allocate_buffers({"y": x.shape})
         scope |= {"helper": helper, "tensor": torch.from_numpy(x)}
         calls["CudaSession.infer"] = "helper.infer({'x': tensor})['y']"
         calls["Binding.run by DLPack"] = "binding.run({'x': tensor})[0]"
 
-    count = max(1, round(2000 * scale))
+    count = max(1, round(2000 * float(scale)))
     times: dict[str, list[float]] = {name: [] for name in calls}
-    for _ in range(10 * repeats):
+    for _ in range(10 * int(repeats)):
         for name, call in calls.items():
             np.testing.assert_array_equal(np.asarray(eval(call, scope)), np.maximum(x, 0))
             times[name].append(timeit.timeit(call, globals=scope, number=count) / count)
     return {name: statistics.median(each) for name, each in times.items()}
 
 
-def time_tokens(repeats: int, scale: float, path: str) -> dict[str, float]:
+def time_tokens(repeats: str, scale: str, path: str) -> dict[str, float]:
     session, plain = runtime.Session(path, threads=1), open_plainly(path)
-    count = min(1000, max(2, round(128 * scale)))
+    count = min(1000, max(2, round(128 * float(scale))))
     times: dict[str, list[float]] = {"Binding.run": [], "session.run": []}
-    for _ in range(repeats):
+    for _ in range(int(repeats)):
         loops = generate(session, PROMPT), generate_plainly(plain, empty_cache(session), PROMPT)
         texts = []
         for own, loop in zip(times.values(), loops, strict=True):
@@ -88,9 +101,15 @@ def time_tokens(repeats: int, scale: float, path: str) -> dict[str, float]:
     return {name: statistics.median(each) for name, each in times.items()}
 
 
-def main(repeats: str, scale: str, gpt2: str | None = None) -> None:
-    effort = int(repeats), float(scale)
-    print(json.dumps(time_tokens(*effort, gpt2) if gpt2 else time_calls(*effort)))
+TASKS: dict[str, Callable[..., dict[str, float]]] = {
+    "calls": time_calls,
+    "tokens": time_tokens,
+    "many": time_many,
+}
+
+
+def main(task: str, *arguments: str) -> None:
+    print(json.dumps(TASKS[task](*arguments)))
 
 
 if __name__ == "__main__":

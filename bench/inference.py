@@ -2,7 +2,6 @@
 
 import random
 import statistics
-import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,12 +9,11 @@ from dataclasses import dataclass
 import onnxruntime as ort
 
 from corpus import Feed, Original, load_seeded, one_line, open_session
-from harness import Bench
-from optimizing import optimize, originals
+from harness import Bench, log
+from optimizing import Contest, hold_contests
 from peer_optimizers import PEERS
-from results import Comparison, Details, Entry
+from results import OURS, Comparison, Details, Entry, Point
 
-OURS = "onnxkit"
 ORIGINAL = "Original"
 # A second session of the same file, whose ratio would be 1 but for the noise.
 CONTROL = "onnxkit again"
@@ -46,13 +44,12 @@ def time_in_turns(bench: Bench, sessions: dict[str, ort.InferenceSession], feed:
     return Timing(statistics.median(ours), ratios)
 
 
-def time_model(bench: Bench, original: Original) -> Timing:
-    bench.clear_output()
-    optimize(bench, original)
-    if fault := original.fault_of(bench.target):
-        raise RuntimeError(f"onnxkit's output for {original.name} is faulty: {fault}")
-    paths = {OURS: bench.target, ORIGINAL: original.path, CONTROL: bench.target}
-    for name, outcome in bench.peers.outcomes(original).items():
+def time_model(bench: Bench, contest: Contest) -> Timing:
+    original, ours = Original(bench.exports / contest.name), contest.ours
+    if ours.fault:
+        raise RuntimeError(f"onnxkit's output for {original.name} is faulty: {ours.fault}")
+    paths = {OURS: ours.path, ORIGINAL: original.path, CONTROL: ours.path}
+    for name, outcome in contest.peers.items():
         if not outcome.fault:
             paths[PEERS[name].title] = outcome.path
 
@@ -64,16 +61,19 @@ def time_model(bench: Bench, original: Original) -> Timing:
             for _ in range(2):  # The first run plans the memory, and the second allocates by plan.
                 session.run(None, feed)
         except Exception as error:  # ONNX Runtime's errors share no narrower base.
-            if path == bench.target:
+            if path == ours.path:
                 raise
-            print(f"{original.name}, {name}: does not run: {one_line(error)}", file=sys.stderr)
+            log(f"{original.name}, {name}: does not run: {one_line(error)}")
         else:
             sessions[name] = session
-    return time_in_turns(bench, sessions, feed)
+    timing = time_in_turns(bench, sessions, feed)
+    ratios = ", ".join(f"{ratio:.3f} of {name}" for name, ratio in timing.ratios.items())
+    log(f"{original.name}: {timing.our_seconds * 1e3:.3g} ms, {ratios}")
+    return timing
 
 
-def compare(timings: dict[str, Timing], other: str) -> Iterator[Comparison]:
-    shared = [each for each in timings.values() if other in each.ratios]
+def compare(timings: list[Timing], other: str) -> Iterator[Comparison]:
+    shared = [each for each in timings if other in each.ratios]
     if not shared:
         return
     seconds = statistics.geometric_mean(each.our_seconds for each in shared)
@@ -84,25 +84,16 @@ def compare(timings: dict[str, Timing], other: str) -> Iterator[Comparison]:
         f"{other}: {seconds / ratio * 1e3:.3g} ms",
         f"{ratio:.3f}x the time",
         {} if other == CONTROL else {"no slower": ratio <= 1},
+        None
+        if other in (CONTROL, ORIGINAL)
+        else Point("run the optimized models", other, 1 / ratio),
     )
 
 
 def bench_inference(bench: Bench) -> Iterator[Entry]:
-    timings = {original.name: time_model(bench, original) for original in originals(bench)}
-    if not timings:
-        return
-    others = [ORIGINAL, *(PEERS[name].title for name in bench.peers.names), CONTROL]
-    for other in others:
+    timings = [time_model(bench, contest) for contest in hold_contests(bench)]
+    peers = [PEERS[name].title for name in bench.peers.names]
+    for other in (ORIGINAL, *peers, CONTROL):
         yield from compare(timings, other)
-    lines = [
-        [name, f"{each.our_seconds * 1e3:.3g} ms"]
-        + [f"{each.ratios[other]:.3f}" if other in each.ratios else "none" for other in others]
-        for name, each in timings.items()
-    ]
-    note = (
-        f"Inference in ONNX Runtime {ort.__version__} on one thread: the time of onnxkit's output, "
-        "and its ratio to each other model's, as the median over rounds in shuffled order. "
-        '"none" stands for an output that is faulty or does not run. The last column compares two '
-        "sessions of one file, and so shows the noise."
-    )
-    yield Details(["Model", OURS, *others], lines, [note])
+    if ratios := [each.ratios[peer] for each in timings for peer in peers if peer in each.ratios]:
+        yield Details(f"On single models the ratio to a peer's output was up to {max(ratios):.2f}.")

@@ -51,6 +51,11 @@ def labels_of(points: Sequence[Point]) -> list[str]:
     return list(dict.fromkeys(point.label for point in points))
 
 
+def caption(label: str) -> str:
+    text = label.replace("`", "")
+    return text[0].upper() + text[1:]
+
+
 def plot(axes: Axes, points: Sequence[Point], title: str, reference: float) -> None:
     labels = labels_of(points)
     axes.set_xscale("log")
@@ -63,7 +68,7 @@ def plot(axes: Axes, points: Sequence[Point], title: str, reference: float) -> N
     ratios = [1, reference, *(point.ratio for point in points)]
     axes.set_xlim(min(ratios) / 1.4, max(ratios) * 1.4)
     axes.set_ylim(len(labels) - 0.4, -0.6)
-    axes.set_yticks(range(len(labels)), [label.replace("`", "") for label in labels])
+    axes.set_yticks(range(len(labels)), [caption(label) for label in labels])
     axes.xaxis.set_major_formatter(FuncFormatter(lambda ratio, _: f"{ratio:,g}x"))
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set_title(title, loc="left", fontsize=10, fontweight="bold")
@@ -80,7 +85,12 @@ def draw(records: Sequence[Record], path: Path) -> None:
     with matplotlib.rc_context(SETTINGS):  # type: ignore[arg-type, unused-ignore]
         figure = Figure(figsize=(9, 1 + INCHES_PER_LINE * sum(heights)), layout="constrained")
         axes = figure.subplot_mosaic("SS;TM", height_ratios=heights)
-        plot(axes["S"], speedups, "Time as a multiple of onnxkit's (right of 1x: slower)", 1)
+        plot(
+            axes["S"],
+            speedups,
+            "Each tool's time over onnxkit's: right of 1x, onnxkit is faster",
+            1,
+        )
         plot(axes["T"], times, "Time at ten times the size", 10)
         plot(axes["M"], memories, "Memory at ten times the size", 10)
         axes["M"].tick_params(labelleft=False)
@@ -92,4 +102,5 @@ def draw(records: Sequence[Record], path: Path) -> None:
             frameon=False,
             handletextpad=0.1,
         )
+        figure.supxlabel("A tool that was stopped at its limit has no mark.", fontsize=9)
         figure.savefig(path, transparent=True, metadata={"Date": None, "Creator": None})

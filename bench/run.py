@@ -88,8 +88,8 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--tenfold-timeout",
         type=float,
-        default=60,
-        help="a peer's seconds at ten times the size (60)",
+        default=45,
+        help="a peer's seconds at ten times the size (45)",
     )
     add(
         "--keep-peers",

@@ -137,4 +137,4 @@ def test_a_small_run_and_its_reuse(onnxkit, tmp_path):
     assert first.count("| `optimize`, ") == 2
     assert first.count("| Inference, ") == 4
     assert "reused" not in first
-    assert subprocess.check_output(command, text=True).count("reused from an earlier run") == 3
+    assert subprocess.check_output(command, text=True).count("reused from an earlier run") == 2

@@ -1,8 +1,13 @@
 """The benchmark runs, and measures what it says. No test here depends on a time."""
 
+import io
+import os
+import runpy
 import shutil
-import subprocess
 import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import onnx
@@ -14,7 +19,6 @@ from harness import Bench, copy, written_bytes
 from loading import convert
 from measure import Limit, OverLimitError, Run, measure
 from outcomes import Peers
-from program import REPOSITORY
 from records import Record, fill_blocks, load_records, save_record
 from results import Figure, Row
 from tenfold import grow
@@ -123,16 +127,29 @@ def test_the_page_has_a_place_for_every_group():
         fill_blocks("<!-- bench: a -->\n<!-- bench: b -->\n<!-- end -->", {"a": ""})
 
 
-def test_a_small_run(onnxkit, tmp_path, monkeypatch):
+def measure_peers_in_this_process(command, limit=None):
+    """Their imports would take most of the test's time."""
+    words = list(map(str, command))
+    is_peer = "onnx_ir" in words or Path(words[1]).name in ("peer.py", "peer_optimizers.py")
+    if not is_peer:
+        return measure(command, limit)
+    with mock.patch.object(sys, "argv", words[1:]), redirect_stdout(io.StringIO()) as output:
+        runpy.run_path(words[1], run_name="__main__")
+    return Run(1, 1, output.getvalue())
+
+
+def test_a_small_run(onnxkit, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("harness.measure", measure_peers_in_this_process)
     monkeypatch.setenv("MODELS_PYTHON", sys.executable)
     monkeypatch.setenv("ONNXKIT_GPT2", str(tmp_path))
     results = tmp_path / "results.json"
     save_record(results, "inference", Record("", 1, 1, "from an earlier run", [], [], []))
     options = ["--program", onnxkit.path, "--dir", tmp_path, "--scale", "0.002", "--repeats", "1"]
     options += ["--models", tmp_path, "--peer", "onnxruntime"]
-    printed = subprocess.check_output(
-        [sys.executable, REPOSITORY / "bench/run.py", *options], text=True
-    )
+    monkeypatch.setattr(sys, "argv", ["run.py", *map(str, options)])
+    with mock.patch.dict(os.environ):
+        run.main()
+    printed = capsys.readouterr().out
     records = load_records(results)
     assert records.pop("inference").markdown == "from an earlier run"
     records.pop("binding", None)  # Its program may not be built.

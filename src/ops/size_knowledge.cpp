@@ -36,8 +36,7 @@ Expr SizeKnowledge::add_symbol(std::string name) {
 }
 
 Expr SizeKnowledge::named_size(std::string_view name) {
-  // "-1" is what a converter leaves when it turns each open size into text.
-  return name.starts_with('?') || name == "-1" ? nameless_size() : add_symbol(std::string(name));
+  return name.starts_with('?') ? nameless_size() : add_symbol(std::string(name));
 }
 
 Expr SizeKnowledge::declared_size(std::string_view text) {

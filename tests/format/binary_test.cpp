@@ -224,5 +224,13 @@ TEST(Encode, RefusesWhatWouldBeReadBackAsSomethingElse) {
   EXPECT_THAT(message_of<FormatError>([&] { encode(*body); }), HasSubstr("'w' has no data"));
 }
 
+TEST(Binary, ASizeNamedMinusOneIsUnknownAndKeepsItsName) {
+  const auto graph = parse_graph(R"(g (float["-1",-1,"-2"] x) => (x) {})");
+  const auto dims = decode_graph(Source::memory(encode(*graph)))->inputs()[0]->shape()->clone();
+  EXPECT_THAT(dims->dims(), ElementsAre(Dim("-1"), Dim(-1), Dim("-2")));
+  EXPECT_TRUE(dims->dim(0).is_unknown());
+  EXPECT_FALSE(dims->dim(2).is_unknown());
+}
+
 }  // namespace
 }  // namespace onnxkit

@@ -36,8 +36,11 @@ class Dim {
 
   /// Whether it is a number that is not negative.
   bool is_static() const noexcept { return number() >= 0; }
-  /// Whether it says nothing about the size: unset, negative, or named "" or "?".
-  bool is_unknown() const noexcept { return !is_static() && (name().empty() || name() == "?"); }
+  /// Whether it says nothing about the size: unset, negative, or named "", "?" or "-1". The last
+  /// is what a converter leaves when it turns each open size into text.
+  bool is_unknown() const noexcept {
+    return !is_static() && (name().empty() || name() == "?" || name() == "-1");
+  }
 
   /// Equal as written. Two unknown dimensions can be equal here and still differ in size.
   friend bool operator==(const Dim& a, const Dim& b) noexcept {

@@ -21,40 +21,19 @@ constexpr uint64_t kVectorAlignment = 64;
 constexpr uint64_t kLongestShapeList = 65536;
 constexpr uint64_t kLargestAlignment = uint64_t{1} << 30U;
 
-struct Candidate {
-  const Tensor* tensor;
-  // ONNX's loader does not look in a data file for the parts of a sparse tensor, for a function's
-  // defaults or for the tensors of a training graph.
-  bool is_loadable;
-};
-
-std::vector<Candidate> candidates_of(const Model& model) {
-  std::vector<Candidate> tensors;
-  bool is_loadable = true;
-  const auto add = [&](const Tensor& tensor) {
-    const SparseData* sparse = tensor.sparse();
-    tensors.push_back({sparse ? sparse->values.get() : &tensor, is_loadable && !sparse});
-    if (sparse && sparse->indices) tensors.push_back({sparse->indices.get(), false});
-  };
-  HashSet<const Graph*> loadable{&model.graph()};
-  for (const Ref<Function>& function : model.functions) loadable.insert(&function->body());
-  for_each_root_graph(model, [&](const Graph& root) {
-    is_loadable = loadable.contains(&root);
-    for_each_tensor(root, add);
-  });
-  is_loadable = false;
-  for (const Ref<Function>& function : model.functions) {
-    for (const Ref<Attr>& attr : function->attrs()) {
-      for (const Ref<Tensor>& tensor : attr->tensors()) add(*tensor);
-    }
-  }
+// ONNX's loader does not look in a data file for any others: the parts of a sparse tensor, a
+// function's defaults and the tensors of a training graph.
+HashSet<const Tensor*> loadable_tensors_of(const Model& model) {
+  HashSet<const Tensor*> tensors;
+  const auto add = [&](const Tensor& tensor) { tensors.insert(&tensor); };
+  for_each_tensor(model.graph(), add);
+  for (const Ref<Function>& function : model.functions) for_each_tensor(function->body(), add);
   return tensors;
 }
 
-bool goes_external(const Candidate& candidate, ExternalDataMode mode, uint64_t threshold) {
-  const Tensor& tensor = *candidate.tensor;
+bool goes_external(const Tensor& tensor, ExternalDataMode mode, uint64_t threshold) {
   // An unknown type may have its data in a field that is not understood.
-  if (!candidate.is_loadable || bit_width(tensor.dtype()) == 0) return tensor.external() != nullptr;
+  if (bit_width(tensor.dtype()) == 0) return tensor.external() != nullptr;
   // Runtimes need some tensors inline, such as those that decide a shape, and the model's author
   // knew which.
   if (mode == ExternalDataMode::kAuto && (tensor.external() || tensor.presence().was_decoded())) {
@@ -125,30 +104,35 @@ void check_layout_options(const SaveOptions& options) {
 
 std::vector<const Tensor*> dense_tensors_of(const Model& model) {
   std::vector<const Tensor*> tensors;
-  for (const Candidate& candidate : candidates_of(model)) tensors.push_back(candidate.tensor);
+  for_each_tensor(model, [&](const Tensor& tensor) {
+    const SparseData* sparse = tensor.sparse();
+    tensors.push_back(sparse ? sparse->values.get() : &tensor);
+    if (sparse && sparse->indices) tensors.push_back(sparse->indices.get());
+  });
   return tensors;
 }
 
 DataLayout::DataLayout(const Model& model, ExternalDataMode mode, const SaveOptions& options)
     : keeps_references_(mode == ExternalDataMode::kKeep) {
   if (mode == ExternalDataMode::kNever || keeps_references_) return;
-  const std::vector<Candidate> tensors = candidates_of(model);
-  const auto is_external = [](const Candidate& item) { return item.tensor->external() != nullptr; };
-  const auto is_from_data_file = [](const Candidate& item) {
-    return traits_of(*TensorAccess::storage(*item.tensor)).from_data_file;
+  const std::vector<const Tensor*> tensors = dense_tensors_of(model);
+  const auto is_from_data_file = [](const Tensor* tensor) {
+    return traits_of(*TensorAccess::storage(*tensor)).from_data_file;
   };
   if (mode == ExternalDataMode::kAuto && std::ranges::none_of(tensors, is_from_data_file)) return;
+  const HashSet<const Tensor*> loadable = loadable_tensors_of(model);
   const auto initializers =
       options.external_attributes ? HashSet<const Tensor*>() : initializers_of(model);
   const bool is_safetensors = safetensors::is_file_name(options.data_name);
   SaveOptions spacing = options;
   if (is_safetensors) spacing.alignment = 1;
-  for (const Candidate& candidate : tensors) {
-    if (is_safetensors && !safetensors::can_hold(*candidate.tensor)) continue;
-    const bool may_move = options.external_attributes || initializers.contains(candidate.tensor);
-    if (may_move ? goes_external(candidate, mode, options.size_threshold)
-                 : is_external(candidate)) {
-      place(*candidate.tensor, spacing);
+  for (const Tensor* tensor : tensors) {
+    if (is_safetensors && !safetensors::can_hold(*tensor)) continue;
+    const bool may_move =
+        loadable.contains(tensor) && (options.external_attributes || initializers.contains(tensor));
+    if (may_move ? goes_external(*tensor, mode, options.size_threshold)
+                 : tensor->external() != nullptr) {
+      place(*tensor, spacing);
     }
   }
   if (is_safetensors) add_safetensors_headers(model);

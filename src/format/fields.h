@@ -58,6 +58,8 @@ namespace tensor {
 inline constexpr uint32_t kDims = 1, kDataType = 2, kSegment = 3, kFloatData = 4, kInt32Data = 5,
     kStringData = 6, kInt64Data = 7, kName = 8, kRawData = 9, kDoubleData = 10, kUint64Data = 11,
     kDocString = 12, kExternalData = 13, kDataLocation = 14, kMetadataProps = 16;
+/// The value of kDataLocation that means a data file.
+inline constexpr int64_t kExternalLocation = 1;
 }
 namespace sparse_tensor { inline constexpr uint32_t kValues = 1, kIndices = 2, kDims = 3; }
 namespace device_configuration {

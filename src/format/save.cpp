@@ -1,17 +1,15 @@
 #include <algorithm>
-#include <set>
 
-#include "format/data_files.h"
 #include "format/data_layout.h"
 #include "format/encode/encoder.h"
 #include "format/errors.h"
 #include "format/proto/proto_text.h"
 #include "format/save_progress.h"
 #include "format/save_to_sink.h"
+#include "format/source_protection.h"
 #include "format/staged_data.h"
 #include "format/text/text_format.h"
 #include "format/unused_files.h"
-#include "ir/origins.h"
 #include "onnxkit/format/io.h"
 #include "onnxkit/support/error.h"
 #include "onnxkit/support/limits.h"
@@ -22,43 +20,6 @@ namespace onnxkit {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool contains(const std::vector<std::string>& paths, const fs::path& path) {
-  return std::find(paths.begin(), paths.end(), entry_path(path).native()) != paths.end();
-}
-
-std::shared_ptr<const FileStorage> try_to_open(const ExternalStorage& storage) {
-  try {
-    return storage.range();
-  } catch (const IoError&) {
-    return nullptr;
-  }
-}
-
-// Whether a model at `path` would find the data of each external tensor by the same reference. One
-// whose data cannot be opened is no worse off there.
-bool references_hold(const Model& model, const fs::path& path) {
-  const DataFiles target(path.parent_path(), {});
-  std::set<std::pair<std::string_view, const InputFile*>> checked;
-  for (const Tensor* tensor : dense_tensors_of(model)) {
-    const ExternalStorage* external = external_storage_of(*tensor);
-    if (!external) continue;
-    const std::string& location = external->reference().location;
-    const auto range = try_to_open(*external);
-    if (!checked.emplace(location, range ? &range->file() : nullptr).second) continue;
-    const fs::path cited = target.path_of(location);
-    if (std::error_code missing; entry_path(cited) == entry_path(path) ||
-                                 fs::canonical(cited, missing) == entry_path(path)) {
-      throw IoError("it holds the data of the model being saved");
-    }
-    try {
-      if (range && !InputFile(cited).is_same_as(range->file())) return false;
-    } catch (const IoError&) {
-      return false;
-    }
-  }
-  return true;
-}
 
 class Saver {
  public:
@@ -79,7 +40,7 @@ class Saver {
     } catch (const Error&) {
       rethrow_with_context("cannot write " + quote(path_.native()));
     }
-    protect_source();
+    protect_sources(model_, path_, data_paths_);
     stage_index(model_file);
     if (layout_->tensor_count() == 0) {
       if (format_ == Format::kBinary) progress_.set_total(encoded_.size());
@@ -182,40 +143,6 @@ class Saver {
     Encoder encoder(encoded_, *layout_);
     if (options_.skip_missing_initializers) encoder.skip_missing_initializers(result_.warnings);
     encoder.write(model_);
-  }
-
-  // A copy of a model's file still names the original's data file, so a save under the original's
-  // name would pull that data out from under the copy.
-  void protect_source() const {
-    for (const IrAccess::ModelOrigin& origin : origins_of(model_)) protect(origin);
-  }
-
-  void protect(const IrAccess::ModelOrigin& origin) const {
-    if (contains(origin.data_paths, path_)) {
-      throw IoError(strformat("cannot write {}: it holds the data of the model being saved",
-                              quote(path_.native())));
-    }
-    if (origin.model_paths.empty()) return;
-    const bool in_place = contains(origin.model_paths, path_);
-    for (const fs::path& data_path : data_paths_) {
-      if (in_place && !source_survives_elsewhere(data_path)) continue;
-      if (contains(origin.data_paths, data_path) || contains(origin.model_paths, data_path)) {
-        throw IoError(strformat(
-            "cannot write {}: that would break {}, which uses that file; choose another output, or "
-            "another name for its data with --data-name",
-            quote(data_path.native()), quote(origin.model_paths.back())));
-      }
-    }
-  }
-
-  // Replacing a link leaves the file behind it, which still names the data file. That is harmless
-  // only as in a Hugging Face cache, where the file is in another folder and the data is a link
-  // too.
-  bool source_survives_elsewhere(const fs::path& data_path) const {
-    std::error_code error;
-    if (!fs::is_symlink(path_, error)) return fs::hard_link_count(path_, error) > 1 && !error;
-    return !fs::is_symlink(data_path, error) ||
-           fs::canonical(path_, error).parent_path() == entry_path(path_).parent_path();
   }
 
   uint64_t write_model(StagedFile& file) {

@@ -14,7 +14,7 @@ std::vector<std::filesystem::path> unused_data_files(
     const std::vector<std::filesystem::path>& used);
 
 /// An index of unused safetensors shards would lead other tools to the old weights. This removes
-/// it, unless it is `kept`, which was just written.
+/// it, unless it is `kept`, which was just written, or the shards are a checkpoint's.
 void remove_index_of(const std::vector<std::filesystem::path>& unused,
                      const std::filesystem::path& kept);
 

@@ -91,19 +91,17 @@ std::vector<ValueInfoEntry> value_info_list(const Graph& graph, bool is_function
   return entries;
 }
 
-const StrayValueInfo* stray_declaration(const Graph& graph, Listing listing, size_t index,
-                                        const Value& value) {
-  // The decoder adds them in order of list and position.
-  const std::vector<StrayValueInfo>& strays = IrAccess::strays(graph);
-  const std::pair<Listing, size_t> wanted(listing, index + 1);
-  const auto key = [](const StrayValueInfo& stray) {
-    return std::pair<Listing, size_t>(stray.listing, stray.position);
-  };
-  const auto found = std::partition_point(strays.begin(), strays.end(),
-                                          [&](const auto& stray) { return key(stray) < wanted; });
-  const bool applies = found != strays.end() && key(*found) == wanted &&
-                       found->rival_hash == declaration_hash(value);
-  return applies ? &*found : nullptr;
+std::vector<const StrayValueInfo*> stray_declarations(const Graph& graph, Listing listing) {
+  const auto values = listing == Listing::kInput ? graph.inputs() : graph.outputs();
+  std::vector<const StrayValueInfo*> found(values.size());
+  HashMap<const Value*, uint64_t> hashes;  // A value can be listed any number of times.
+  for (const StrayValueInfo& stray : IrAccess::strays(graph)) {
+    if (stray.listing != listing || stray.position > values.size()) continue;
+    const auto [hash, is_new] = hashes.try_emplace(values[stray.position - 1]);
+    if (is_new) hash->second = declaration_hash(*hash->first);
+    if (stray.rival_hash == hash->second) found[stray.position - 1] = &stray;
+  }
+  return found;
 }
 
 }  // namespace onnxkit

@@ -18,8 +18,7 @@ struct ValueInfoEntry {
 /// a function's body are bare names, so there they count too.
 std::vector<ValueInfoEntry> value_info_list(const Graph& graph, bool is_function_body);
 
-/// The stray that stands in for `value` at `index` of the graph's inputs or outputs, or null.
-const StrayValueInfo* stray_declaration(const Graph& graph, Listing listing, size_t index,
-                                        const Value& value);
+/// For each of the graph's inputs or outputs, the stray that stands in for it, or null.
+std::vector<const StrayValueInfo*> stray_declarations(const Graph& graph, Listing listing);
 
 }  // namespace onnxkit

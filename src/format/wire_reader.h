@@ -17,7 +17,6 @@ constexpr uint32_t key_of(uint32_t field, WireType type) {
   return (field << 3U) | static_cast<uint8_t>(type);
 }
 constexpr uint32_t varint_key(uint32_t field) { return key_of(field, WireType::kVarint); }
-constexpr uint32_t fixed32_key(uint32_t field) { return key_of(field, WireType::kFixed32); }
 constexpr uint32_t bytes_key(uint32_t field) { return key_of(field, WireType::kBytes); }
 
 /// Steps through the fields of one message without copying them. Throws WireError.

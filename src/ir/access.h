@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "ir/annotation_index.h"
 #include "onnxkit/ir/graph.h"
 #include "onnxkit/ir/model.h"
 #include "support/hash_map.h"
@@ -42,6 +43,8 @@ struct Graph::State {
   /// needs no walk.
   bool may_have_subgraphs = false;
   std::vector<StrayValueInfo> strays;
+  /// Made by the first rename, and dropped when the annotations are handed out for editing.
+  std::unique_ptr<AnnotationIndex> annotation_index;
   /// Whatever a language binding keeps for the graph. It must hold no Ref.
   std::shared_ptr<void> attachment;
 };
@@ -69,6 +72,8 @@ struct Type::Rare {
 struct Model::Origin {
   std::vector<std::string> model_paths;
   std::vector<std::string> data_paths;
+  /// Those of the other models that this one was made from.
+  std::vector<std::shared_ptr<const Origin>> merged;
 };
 
 struct IrAccess {

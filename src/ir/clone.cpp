@@ -119,16 +119,19 @@ class Cloner::Impl {
 
   // A mapped input has another name than the one that the specifications cite.
   static void copy_sharding(const Node& node, Node& copy) {
+    HashMap<std::string_view, const Value*> new_inputs;
+    for (size_t i = 0; i < node.inputs().size(); ++i) {
+      if (node.input(i)) new_inputs.emplace(node.input(i)->name(), copy.input(i));
+    }
     const auto original = node.device_configurations();
     std::vector<NodeDeviceConfiguration> configurations(original.begin(), original.end());
     for (NodeDeviceConfiguration& configuration : configurations) {
       std::vector<ShardingSpec> kept;
       for (ShardingSpec& spec : configuration.sharding_specs) {
-        size_t i = 0;
-        const size_t count = node.inputs().size();
-        while (i < count && (!node.input(i) || node.input(i)->name() != spec.tensor_name)) ++i;
-        if (i < count && !copy.input(i)) continue;
-        if (i < count) spec.tensor_name = copy.input(i)->name();
+        if (const auto input = new_inputs.find(spec.tensor_name); input != new_inputs.end()) {
+          if (!input->second) continue;
+          spec.tensor_name = input->second->name();
+        }
         kept.push_back(std::move(spec));
       }
       configuration.sharding_specs = std::move(kept);

@@ -235,15 +235,16 @@ void Graph::set_opset_version(std::string_view domain, int64_t version) {
   }
 }
 
+std::vector<QuantizationAnnotation>& Graph::quantization_annotations() noexcept {
+  state_->annotation_index.reset();
+  return quantization_annotations_;
+}
+
 void Graph::rename_in_annotations(std::string_view from, std::string_view to) {
-  for (QuantizationAnnotation& annotation : quantization_annotations_) {
-    if (annotation.tensor_name == from) annotation.tensor_name = to;
-    for (const Metadata::Entry& parameter : annotation.parameter_tensor_names) {
-      if (parameter.value == from) {
-        annotation.parameter_tensor_names.set(parameter.key, std::string(to));
-      }
-    }
-  }
+  if (quantization_annotations_.empty()) return;
+  std::unique_ptr<AnnotationIndex>& index = state_->annotation_index;
+  if (!index) index = std::make_unique<AnnotationIndex>(quantization_annotations_);
+  index->rename(quantization_annotations_, from, to);
 }
 
 size_t Graph::drop_unmatched_value_info() {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/access.h"
+#include "ir/scopes.h"
 #include "onnxkit/ir/graph.h"
 #include "onnxkit/support/error.h"
 #include "support/ownership.h"
@@ -11,12 +12,6 @@
 namespace onnxkit {
 
 using detail::Ownership;
-
-namespace {
-
-bool is_in_use(const Value* value) { return value->has_uses() || value->is_graph_output(); }
-
-}  // namespace
 
 NodeIterator::NodeIterator(const Graph& graph, bool reversed) noexcept
     : graph_(&graph), node_(reversed ? graph.last_ : graph.first_), reversed_(reversed) {
@@ -123,7 +118,7 @@ void Graph::remove(Node& node) {
 void Graph::erase(Node& node) {
   require_member(node);
   for (const Value* value : node.outputs()) {
-    if (is_in_use(value)) {
+    if (is_read(*value)) {
       throw ArgumentError(
           strformat("{} cannot be erased while {} is in use", describe(node), describe(*value)));
     }
@@ -172,7 +167,7 @@ void Graph::free_content() {
 
 void Graph::free_if_unreferenced(Node& node) noexcept {
   const auto is_referenced = [](const Value* value) {
-    return is_in_use(value) || Ownership::is_pinned(*value);
+    return is_read(*value) || Ownership::is_pinned(*value);
   };
   if (Ownership::is_pinned(node) ||
       std::any_of(node.outputs().begin(), node.outputs().end(), is_referenced)) {

@@ -55,7 +55,11 @@ void Value::set_name(std::string_view name) {
   detail::Name fresh(name);
   if (const std::string_view old = this->name(); !old.empty()) {
     if (producer_) producer_->rename_in_sharding(old, fresh.view());
-    for (const Use use : uses()) use.node->rename_in_sharding(old, fresh.view());
+    const Node* latest = nullptr;  // One node may read it many times.
+    for (const Use use : uses()) {
+      if (std::exchange(latest, use.node) != use.node)
+        use.node->rename_in_sharding(old, fresh.view());
+    }
     if (Graph* home = graph()) home->rename_in_annotations(old, fresh.view());
   }
   if (const_value_) const_value_->set_name(fresh.view());

@@ -95,6 +95,7 @@ std::shared_ptr<const Descriptor> InputFile::descriptor() const {
 
 void InputFile::check_unchanged(const Descriptor& descriptor) const {
   if (stamp_of(descriptor, nullptr) != stamp_) throw_changed();
+  if (has_failed_mapping_) throw_system_error("read", path_.native(), EIO);
 }
 
 void InputFile::throw_changed() const {
@@ -118,9 +119,11 @@ MappedFile::MappedFile(const InputFile& file) : size_(file.size()) {
   if (size_ == 0) return;
   address_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file.descriptor()->get(), 0);
   if (address_ == MAP_FAILED) throw_system_error("map", file.path().native(), errno);
+  guard_.emplace(address_, size_, file.has_failed_mapping_);
 }
 
 MappedFile::~MappedFile() {
+  guard_.reset();
   if (address_) munmap(address_, size_);
 }
 

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 
 #include "onnxkit/support/span.h"
+#include "support/mapping_guard.h"
 #include "support/system.h"
 
 namespace onnxkit {
@@ -35,10 +38,12 @@ class InputFile {
   /// descriptors are held this way, further files are opened anew for each use.
   std::shared_ptr<const Descriptor> descriptor() const;
 
-  /// Throws IoError if the file was written to since it was opened.
+  /// Throws IoError if the file was written to since it was opened, or if a mapping of it failed.
   void check_unchanged(const Descriptor& descriptor) const;
 
  private:
+  friend class MappedFile;
+
   struct Stamp {
     uint64_t device = 0;
     uint64_t inode = 0;
@@ -56,11 +61,17 @@ class InputFile {
   Stamp stamp_;
   uint64_t link_count_ = 0;
   std::shared_ptr<const Descriptor> held_;
+  mutable std::atomic<bool> has_failed_mapping_ = false;
 };
 
 /// The whole of a file in the address space, for parsing. Only the pages touched are read.
+///
+/// The bytes can change at any moment, and turn to zeros if the file is cut short. So a reader must
+/// stay in bounds and come to an end even if a byte differs when it is read again, and nothing that
+/// was read counts until InputFile::check_unchanged() has passed afterwards.
 class MappedFile {
  public:
+  /// `file` must outlive it.
   explicit MappedFile(const InputFile& file);
   ~MappedFile();
   MappedFile(const MappedFile&) = delete;
@@ -74,6 +85,7 @@ class MappedFile {
  private:
   void* address_ = nullptr;
   size_t size_;
+  std::optional<MappingGuard> guard_;
 };
 
 }  // namespace onnxkit

@@ -3,20 +3,12 @@
 
 #include <fmt/format.h>
 
+#include "support/utf8.h"
+
 namespace onnxkit {
 namespace {
 
 constexpr size_t kLongestQuote = 400;
-
-char32_t code_point(std::string_view character) noexcept {
-  const auto lead = static_cast<unsigned char>(character[0]);
-  if (character.size() == 1) return lead;
-  char32_t code = lead & (0x7FU >> character.size());
-  for (const char byte : character.substr(1)) {
-    code = (code << 6U) | (static_cast<unsigned char>(byte) & 0x3FU);
-  }
-  return code;
-}
 
 bool is_unsafe(char32_t code) noexcept {
   const bool control = code < 0x20 || (code >= 0x7F && code < 0xA0);
@@ -44,8 +36,7 @@ size_t utf8_length(std::string_view text) noexcept {
   }
   const char32_t code = code_point(text.substr(0, length));
   const bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
-  const bool surrogate = code >= 0xD800 && code < 0xE000;
-  return overlong || surrogate || code > 0x10FFFF ? 0 : length;
+  return overlong || !is_character(code) ? 0 : length;
 }
 
 std::string escape(std::string_view text) {

@@ -243,6 +243,32 @@ TEST_F(Edits, ARefusedReplacementChangesNothing) {
   EXPECT_FALSE(node->output()->has_name());
 }
 
+TEST_F(Edits, AnnotationsFollowRenamesBetweenEdits) {
+  const auto cited = [&] {
+    std::vector<std::string> names;
+    for (const auto& annotation : std::as_const(*graph).quantization_annotations()) {
+      names.push_back(annotation.tensor_name);
+      for (const auto& entry : annotation.parameter_tensor_names) names.push_back(entry.value);
+    }
+    return names;
+  };
+  auto& held = graph->quantization_annotations();
+  held.push_back({"a", {}, {}});
+  held[0].parameter_tensor_names.append({"SCALE_TENSOR", "w", {}});
+  held[0].parameter_tensor_names.append({"SCALE_TENSOR", "x", {}});
+  rename_values({&w, &x}, {"x", "w"});
+  EXPECT_THAT(cited(), ElementsAre("a", "x", "w"));
+
+  graph->quantization_annotations().push_back({"x", {}, {}});
+  w.set_name("scale");
+  EXPECT_THAT(cited(), ElementsAre("a", "scale", "w", "scale"));
+
+  held = {{"other", {}, {}}};
+  w.set_name("w2");
+  add.output()->set_name("sum");
+  EXPECT_THAT(cited(), ElementsAre("other"));
+}
+
 TEST_F(Edits, CitationsByNameFollowTheValue) {
   graph->quantization_annotations().push_back({"a", {}, {}});
   graph->quantization_annotations()[0].parameter_tensor_names.set("SCALE_TENSOR", "w");

@@ -7,6 +7,7 @@ import collections
 import ctypes
 import errno
 import fcntl
+import json
 import os
 import platform
 import random
@@ -16,6 +17,9 @@ import subprocess
 import time
 
 import pytest
+import safetensors.numpy
+from onnx import numpy_helper
+from onnx.external_data_helper import set_external_data
 
 from fault_testing import (
     INDEX,
@@ -274,14 +278,44 @@ class TestAnInputThatChanges:
         assert any("while it was in use" in message for message in failures)
 
     @pytest.mark.parametrize("name", ["m.json", "m.textproto", "m.onnxtxt"])
-    def test_text_that_is_cut_short(self, shimmed, tmp_path, name):
+    @pytest.mark.parametrize("lost", [20, 50_000])
+    def test_text_that_is_cut_short(self, shimmed, tmp_path, name, lost):
         path = tmp_path / name
         shimmed.program("convert", save(make_model(0), tmp_path / "m.onnx"), path)
         line = ["convert", path, tmp_path / "out.onnx"]
         with shimmed.paused(line, step=shimmed.calls(line).index("map")) as process:
-            os.truncate(path, path.stat().st_size - 20)
+            os.truncate(path, path.stat().st_size - lost)
             status, message = finish(process)
-        assert status == 2 and "while it was in use" in message
+        assert status == 2 and "changed while it was in use" in message
+
+
+@pytest.mark.parametrize("layout", ["safetensors", "indexed"])
+def test_a_save_in_place_leaves_old_safetensors_alone(onnxkit, tmp_path, layout):
+    folder = lay_out(onnxkit, tmp_path / "work", make_model(0), LAYOUTS[layout])
+    target = folder / "m.onnx"
+    old = {path: path.read_bytes() for path in folder.glob("*.safetensors")}
+    note = onnxkit("convert", target, target, *TO_HALF).stderr
+    assert "no longer uses" in note and min(old).name in note
+    assert names_in(folder) == {"m.onnx", "m.onnx.data"} | {path.name for path in old}
+    for path, content in old.items():
+        assert path.read_bytes() == content
+        path.unlink()
+    assert which(target, new=NEW)
+
+
+def test_a_checkpoint_that_a_model_cited_keeps_its_index(onnxkit, tmp_path):
+    model, shard = make_model(0), tmp_path / "m-00001-of-00001.safetensors"
+    arrays = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
+    safetensors.numpy.save_file(arrays, shard, metadata={"format": "pt"})
+    (tmp_path / INDEX).write_text(json.dumps({"weight_map": dict.fromkeys(arrays, shard.name)}))
+    for tensor in model.graph.initializer:
+        offset = shard.read_bytes().index(tensor.raw_data)
+        set_external_data(tensor, shard.name, offset, len(tensor.raw_data))
+        tensor.ClearField("raw_data")
+    target = tmp_path / "m.onnx"
+    target.write_bytes(model.SerializeToString())
+    onnxkit("convert", target, target, *TO_HALF)
+    assert which(target, new=NEW) and which_by_index(tmp_path, old=OLD)
 
 
 def test_kills_at_random_moments(onnxkit, tmp_path):

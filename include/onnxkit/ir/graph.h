@@ -168,9 +168,8 @@ class Graph final : public Object, public Annotated {
   const std::vector<QuantizationAnnotation>& quantization_annotations() const noexcept {
     return quantization_annotations_;
   }
-  std::vector<QuantizationAnnotation>& quantization_annotations() noexcept {
-    return quantization_annotations_;
-  }
+  /// Ask for it anew after renaming a value, or later renames may miss what is then added.
+  std::vector<QuantizationAnnotation>& quantization_annotations() noexcept;
 
   /// Forgets the entries of `value_info` that were read with the graph but describe no value of it,
   /// and returns their number. Until then they are saved as they came.

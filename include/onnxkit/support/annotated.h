@@ -45,6 +45,8 @@ class Metadata {
   size_t size() const noexcept { return entries_.size(); }
   auto begin() const noexcept { return entries_.begin(); }
   auto end() const noexcept { return entries_.end(); }
+  auto begin() noexcept { return entries_.begin(); }
+  auto end() noexcept { return entries_.end(); }
 
   /// Null if the key is absent. Linear, as are set() and erase().
   const std::string* find(std::string_view key) const noexcept;

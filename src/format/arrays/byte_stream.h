@@ -59,13 +59,17 @@ class FileStream final : public ByteStream {
   uint64_t offset_;
 };
 
+/// The memory that may be taken for arrays that are stored in this many bytes.
+constexpr uint64_t most_array_bytes(uint64_t stored) noexcept {
+  return std::min(stored, uint64_t{1} << 54) * limits::kMaxArrayBytesPerByte +
+         limits::kMaxSpareArrayBytes;
+}
+
 /// The memory that the arrays of one file may still take.
 class Allowance {
  public:
   explicit Allowance(uint64_t file_size) noexcept
-      : limit_(std::min(file_size, uint64_t{1} << 54) * limits::kMaxArrayBytesPerByte +
-               limits::kMaxSpareArrayBytes),
-        left_(limit_) {}
+      : limit_(most_array_bytes(file_size)), left_(limit_) {}
 
   void take(uint64_t count, uint64_t width = 1) {
     if (count > left_ / width) {

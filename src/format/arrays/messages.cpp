@@ -1,7 +1,9 @@
 #include "format/arrays/messages.h"
 
 #include <algorithm>
+#include <set>
 
+#include "format/arrays/byte_stream.h"
 #include "format/fields.h"
 #include "format/wire_reader.h"
 #include "onnxkit/format/binary.h"
@@ -9,11 +11,35 @@
 #include "support/input_file.h"
 #include "support/nesting.h"
 #include "support/strings.h"
+#include "tensor/storages.h"
 
 namespace onnxkit {
 namespace {
 
-Datum datum_of(const SequenceData& sequence);
+// Any number of tensors can cite one range of a data file, and each becomes a copy of it.
+class TensorCopier {
+ public:
+  Array copy(const Tensor& tensor) {
+    if (const ExternalStorage* external = external_storage_of(tensor)) {
+      const auto range = external->range();
+      if (files_.insert(range->file().real_path()).second) stored_ += range->file().size();
+      copied_ += range->size();
+      if (copied_ > arrays::most_array_bytes(stored_)) {
+        throw LimitError(
+            strformat("its tensors would take more than {} bytes, the limit for data files of {}",
+                      arrays::most_array_bytes(stored_), stored_));
+      }
+    }
+    return Array::from_tensor(tensor);
+  }
+
+ private:
+  std::set<std::filesystem::path> files_;
+  uint64_t stored_ = 0;
+  uint64_t copied_ = 0;
+};
+
+Datum datum_of(const SequenceData& sequence, TensorCopier& copier);
 
 Array keys_of(const MapData& map) {
   if (map.key_type == DataType::kString) {
@@ -29,8 +55,10 @@ Array keys_of(const MapData& map) {
   return Array::from_bytes(map.key_type, {std::ssize(map.keys)}, to_bytes(bytes));
 }
 
-Datum datum_of(const MapData& map, DataType dtype_if_empty = DataType::kFloat) {
-  const std::vector<Datum> items = map.values ? datum_of(*map.values).items : std::vector<Datum>();
+Datum datum_of(const MapData& map, TensorCopier& copier,
+               DataType dtype_if_empty = DataType::kFloat) {
+  const std::vector<Datum> items =
+      map.values ? datum_of(*map.values, copier).items : std::vector<Datum>();
   const DataType dtype = items.empty() ? dtype_if_empty : items.front().array.dtype();
   std::vector<std::string> strings;
   std::string bytes;
@@ -50,20 +78,19 @@ Datum datum_of(const MapData& map, DataType dtype_if_empty = DataType::kFloat) {
                                       : Array::from_bytes(dtype, dims, to_bytes(bytes)));
 }
 
-Datum datum_of(const OptionalData& optional) {
-  Datum list = datum_of(static_cast<const SequenceData&>(optional));
+Datum datum_of(const OptionalData& optional, TensorCopier& copier) {
+  Datum list = datum_of(static_cast<const SequenceData&>(optional), copier);
   return list.items.empty() ? Datum() : std::move(list.items.front());
 }
 
-Datum datum_of(const SequenceData& sequence) {
+Datum datum_of(const SequenceData& sequence, TensorCopier& copier) {
   if (!sequence.sparse_tensors.empty()) throw FormatError("sparse tensors are not supported");
   std::vector<Datum> items;
   items.reserve(sequence.tensors.size());
-  for (const Ref<Tensor>& tensor : sequence.tensors)
-    items.emplace_back(Array::from_tensor(*tensor));
-  for (const SequenceData& item : sequence.sequences) items.push_back(datum_of(item));
-  for (const MapData& item : sequence.maps) items.push_back(datum_of(item));
-  for (const OptionalData& item : sequence.optionals) items.push_back(datum_of(item));
+  for (const Ref<Tensor>& tensor : sequence.tensors) items.emplace_back(copier.copy(*tensor));
+  for (const SequenceData& item : sequence.sequences) items.push_back(datum_of(item, copier));
+  for (const MapData& item : sequence.maps) items.push_back(datum_of(item, copier));
+  for (const OptionalData& item : sequence.optionals) items.push_back(datum_of(item, copier));
   return Datum::sequence(std::move(items));
 }
 
@@ -153,21 +180,22 @@ NamedDatum load_message(const std::filesystem::path& path, const Type* type) {
     }
   };
   const Source source = Source::file(path);
+  TensorCopier copier;
   switch (type ? type->kind() : TypeKind::kTensor) {
     case TypeKind::kSequence:
-      return convert([data = decode_sequence(source)] {
+      return convert([&copier, data = decode_sequence(source)] {
         require_understood(data, "a sequence");
-        return NamedDatum{data.name.value_or(""), datum_of(data)};
+        return NamedDatum{data.name.value_or(""), datum_of(data, copier)};
       });
     case TypeKind::kOptional:
-      return convert([data = decode_optional(source)] {
+      return convert([&copier, data = decode_optional(source)] {
         require_understood(data, "an optional");
-        return NamedDatum{data.name.value_or(""), datum_of(data)};
+        return NamedDatum{data.name.value_or(""), datum_of(data, copier)};
       });
     case TypeKind::kMap:
-      return convert([type, data = decode_map(source)] {
+      return convert([&copier, type, data = decode_map(source)] {
         require_understood(data, "a map");
-        return NamedDatum{data.name.value_or(""), datum_of(data, type->dtype())};
+        return NamedDatum{data.name.value_or(""), datum_of(data, copier, type->dtype())};
       });
     default:
       return convert([tensor = decode_tensor(source)] {

@@ -6,6 +6,7 @@
 
 #include "onnxkit/tensor/elements.h"
 #include "support/endian.h"
+#include "support/utf8.h"
 
 namespace onnxkit::arrays {
 namespace {
@@ -107,30 +108,12 @@ void read_fortran_order(ByteStream& in, const std::vector<int64_t>& shape, size_
   }
 }
 
-void append_utf8(std::string& out, uint64_t point) {
-  if (point > 0x10FFFF || (point >= 0xD800 && point <= 0xDFFF)) {
-    throw FormatError("one of its strings is not Unicode");
-  }
-  if (point < 0x80) {
-    out += static_cast<char>(point);
-    return;
-  }
-  const int trailing = point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-  out += static_cast<char>((0xFF80U >> trailing) | point >> (6 * trailing));
-  for (int i = trailing - 1; i >= 0; --i)
-    out += static_cast<char>(0x80 | (point >> (6 * i) & 0x3F));
-}
-
-// Nothing unless the text is UTF-8.
-std::optional<std::string> to_utf32(std::string_view text) {
+// The text must be UTF-8.
+std::string to_utf32(std::string_view text) {
   std::string out;
-  while (!text.empty()) {
-    const size_t length = utf8_length(text);
-    if (length == 0) return std::nullopt;
-    uint32_t point = static_cast<uint8_t>(text[0]) & (length == 1 ? 0x7FU : 0x7FU >> length);
-    for (size_t i = 1; i < length; ++i)
-      point = point << 6 | (static_cast<uint8_t>(text[i]) & 0x3FU);
-    for (int shift = 0; shift < 32; shift += 8) out += static_cast<char>(point >> shift);
+  while (const size_t length = utf8_length(text)) {
+    const char32_t code = code_point(text.substr(0, length));
+    for (int shift = 0; shift < 32; shift += 8) out += static_cast<char>(code >> shift);
     text.remove_prefix(length);
   }
   return out;
@@ -143,7 +126,9 @@ Array decode_strings(Bytes bytes, const std::vector<int64_t>& shape, const Eleme
     bytes = bytes.subspan(form.width);
     if (form.unit == 1) text = to_chars(element);
     for (size_t i = 0; form.unit > 1 && i < element.size(); i += form.unit) {
-      append_utf8(text, load_little_endian(element.subspan(i, form.unit)));
+      const uint64_t code = load_little_endian(element.subspan(i, form.unit));
+      if (!is_character(code)) throw FormatError("one of its strings is not Unicode");
+      append_utf8(static_cast<char32_t>(code), text);
     }
     text.resize(text.find_last_not_of('\0') + 1);
   }
@@ -152,14 +137,20 @@ Array decode_strings(Bytes bytes, const std::vector<int64_t>& shape, const Eleme
 
 NpyParts encode_strings(const Array& array, NpyHeader header) {
   const std::span<const std::string> strings = array.strings();
-  const bool is_unicode = std::ranges::all_of(
-      strings, [](const std::string& text) { return to_utf32(text).has_value(); });
-  const auto stored = [&](const std::string& text) { return is_unicode ? *to_utf32(text) : text; };
+  const bool is_unicode = std::ranges::all_of(strings, is_utf8);
+  const auto stored = [&](const std::string& text) { return is_unicode ? to_utf32(text) : text; };
   const size_t unit = is_unicode ? 4 : 1;
   size_t width = unit;
+  uint64_t unpadded = 0;
   for (const std::string& text : strings) {
     if (text.ends_with('\0')) throw FormatError("NumPy drops the zero byte that ends a string");
-    width = std::max(width, stored(text).size());
+    const size_t size = stored(text).size();
+    width = std::max(width, size);
+    unpadded += size + unit;
+  }
+  if (strings.size() > most_array_bytes(unpadded) / width) {
+    throw LimitError(strformat("NumPy would pad each of its {} strings to {} bytes; use .pb",
+                               strings.size(), width));
   }
   std::string bytes;
   for (size_t i = 0; i < strings.size(); ++i) (bytes += stored(strings[i])).resize((i + 1) * width);

@@ -5,6 +5,7 @@
 
 #include "format/arrays/inflate.h"
 #include "support/endian.h"
+#include "support/utf8.h"
 
 namespace onnxkit::arrays {
 namespace {
@@ -207,8 +208,8 @@ void ZipWriter::write(Bytes bytes) {
 
 void ZipWriter::add(std::string_view name, Span<Bytes> pieces) {
   if (name.size() > kMax16) throw FormatError("its name is too long");
-  for (std::string_view rest = name; !rest.empty(); rest.remove_prefix(utf8_length(rest))) {
-    if (utf8_length(rest) == 0 || rest.front() == '\0') throw FormatError("its name is not text");
+  if (!is_utf8(name) || name.find('\0') != std::string_view::npos) {
+    throw FormatError("its name is not text");
   }
   uint32_t crc = 0;
   uint64_t size = 0;

@@ -28,7 +28,8 @@ class DecodeContext {
   /// Null for bytes in memory.
   const InputFile* file() const noexcept { return file_.get(); }
 
-  /// Throws IoError if the file was written to since it was opened.
+  /// Throws IoError if the file was written to since it was opened, which can turn bytes() to
+  /// zeros at any moment.
   void check_unchanged() const;
 
   /// The storage of a tensor's data: a range of the source if it is one, else a copy.

@@ -26,6 +26,10 @@ OpsetImport read_opset_import(std::string_view bytes);
 QuantizationAnnotation read_quantization_annotation(std::string_view bytes);
 DeviceConfiguration read_device_configuration(std::string_view bytes);
 NodeDeviceConfiguration read_node_device_configuration(std::string_view bytes);
+/// For a field that the message's own reader has no case for: it is the doc string, an entry of the
+/// metadata, or else unknown.
+void read_annotation(WireReader& in, uint32_t doc_field, uint32_t metadata_field,
+                     Annotated& object);
 
 // type.cpp
 TypeAndShape read_type(std::string_view bytes, size_t depth = 0);

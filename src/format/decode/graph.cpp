@@ -41,14 +41,8 @@ Ref<Graph> read_graph(std::string_view bytes, DecodeContext& context, Scope* out
       case bytes_key(f::kQuantizationAnnotation):
         graph->quantization_annotations().push_back(read_quantization_annotation(in.bytes()));
         break;
-      case bytes_key(f::kDocString):
-        graph->set_doc_string(std::string(in.bytes()));
-        break;
-      case bytes_key(f::kMetadataProps):
-        graph->mutable_metadata_props().append(read_entry(in.bytes()));
-        break;
       default:
-        in.keep();
+        read_annotation(in, f::kDocString, f::kMetadataProps, *graph);
     }
     context.passed(in.raw().size());
   }
@@ -109,14 +103,8 @@ Ref<Function> read_function(std::string_view bytes, DecodeContext& context) {
       case bytes_key(f::kOpsetImport):
         body->opset_imports().push_back(read_opset_import(in.bytes()));
         break;
-      case bytes_key(f::kDocString):
-        body->set_doc_string(std::string(in.bytes()));
-        break;
-      case bytes_key(f::kMetadataProps):
-        body->mutable_metadata_props().append(read_entry(in.bytes()));
-        break;
       default:
-        in.keep();
+        read_annotation(in, f::kDocString, f::kMetadataProps, *body);
     }
     context.passed(in.raw().size());
   }

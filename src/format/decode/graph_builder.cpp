@@ -127,17 +127,11 @@ void GraphBuilder::complete_node(Node& node, std::string_view bytes) {
       case bytes_key(f::kAttribute):
         add_attr(node, in.bytes());
         break;
-      case bytes_key(f::kDocString):
-        node.set_doc_string(std::string(in.bytes()));
-        break;
-      case bytes_key(f::kMetadataProps):
-        node.mutable_metadata_props().append(read_entry(in.bytes()));
-        break;
       case bytes_key(f::kDeviceConfigurations):
         configurations.push_back(read_node_device_configuration(in.bytes()));
         break;
       default:
-        in.keep();
+        read_annotation(in, f::kDocString, f::kMetadataProps, node);
     }
   }
   node.set_residue(in.take_residue());
@@ -181,15 +175,25 @@ Value& GraphBuilder::add_output(std::string_view name) {
   return value;
 }
 
+// Remembered, since a long declaration can be followed by any number of short ones.
+const GraphBuilder::Declaration& GraphBuilder::declaration_of(const Value& value) {
+  const auto [entry, is_new] = declarations_.try_emplace(&value);
+  if (is_new) {
+    entry->second.encoded = encode_value_info(value);
+    entry->second.hash = hash_bytes(to_bytes(entry->second.encoded));
+  }
+  return entry->second;
+}
+
 void GraphBuilder::declare(Value& value, std::string_view bytes, Listing listing, size_t position) {
   const bool listed_before =
       listing == Listing::kValueInfo && IrAccess::value_info_position(value) != 0;
   if (value.presence().was_decoded()) {
-    const std::string first = encode_value_info(value);
-    if (listed_before || first != bytes) {
+    const Declaration& first = declaration_of(value);
+    if (listed_before || first.encoded != bytes) {
       IrAccess::strays(graph_).push_back({listing, static_cast<uint32_t>(position),
                                           std::string(value.name()), std::string(bytes),
-                                          hash_bytes(to_bytes(first))});
+                                          first.hash});
       return;
     }
   } else {

@@ -27,6 +27,12 @@ class GraphBuilder {
   void add_value_info(const std::vector<std::string_view>& entries);
 
  private:
+  struct Declaration {
+    std::string encoded;
+    uint64_t hash = 0;
+  };
+
+  const Declaration& declaration_of(const Value& value);
   void define(Value& value);
   Value& create_value(std::string_view name);
   Value* resolve(std::string_view name, const Node& reader);
@@ -41,6 +47,7 @@ class GraphBuilder {
   bool has_redefinitions_ = false;
   std::vector<std::string_view> output_names_;
   HashMap<std::string_view, OpId> standard_ops_;
+  HashMap<const Value*, Declaration> declarations_;
 };
 
 }  // namespace onnxkit::decoding

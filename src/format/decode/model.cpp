@@ -60,17 +60,11 @@ Ref<Model> read_model(std::string_view bytes, DecodeContext& context) {
       case varint_key(f::kModelVersion):
         model->model_version = in.integer();
         break;
-      case bytes_key(f::kDocString):
-        model->set_doc_string(std::string(in.bytes()));
-        break;
       case bytes_key(f::kGraph):
         graph.add(in.bytes());
         break;
       case bytes_key(f::kOpsetImport):
         opset_imports.push_back(read_opset_import(in.bytes()));
-        break;
-      case bytes_key(f::kMetadataProps):
-        model->mutable_metadata_props().append(read_entry(in.bytes()));
         break;
       case bytes_key(f::kTrainingInfo):
         model->training_info.push_back(read_training_info(in.bytes(), context));
@@ -82,7 +76,7 @@ Ref<Model> read_model(std::string_view bytes, DecodeContext& context) {
         model->device_configurations.push_back(read_device_configuration(in.bytes()));
         break;
       default:
-        in.keep();
+        read_annotation(in, f::kDocString, f::kMetadataProps, *model);
     }
   }
   if (bytes.empty()) throw FormatError("it is empty");

@@ -6,201 +6,151 @@
 namespace onnxkit::decoding {
 namespace {
 
-SimpleShardedDim read_simple_sharded_dim(std::string_view bytes) {
-  namespace f = field::simple_sharding;
-  SimpleShardedDim result;
+// Each take() stores the current field and returns true, if it has that number and fits the target.
+
+bool take(const WireReader& in, uint32_t field, std::string& target) {
+  if (in.key() != bytes_key(field)) return false;
+  target = in.bytes();
+  return true;
+}
+
+bool take(const WireReader& in, uint32_t field, std::vector<std::string>& target) {
+  if (in.key() != bytes_key(field)) return false;
+  target.emplace_back(in.bytes());
+  return true;
+}
+
+template <std::integral Integer>
+bool take(const WireReader& in, uint32_t field, Integer& target) {
+  if (in.key() != varint_key(field)) return false;
+  target = static_cast<Integer>(in.integer());
+  return true;
+}
+
+bool take(const WireReader& in, uint32_t field, std::optional<int32_t>& target) {
+  return in.key() == varint_key(field) && take(in, field, target.emplace());
+}
+
+bool take(const WireReader& in, uint32_t field, std::vector<int64_t>& target) {
+  if (in.key() != varint_key(field) && in.key() != bytes_key(field)) return false;
+  in.append_integers(target);
+  return true;
+}
+
+bool take(const WireReader& in, uint32_t field, Metadata& target) {
+  if (in.key() != bytes_key(field)) return false;
+  target.append(read_entry(in.bytes()));
+  return true;
+}
+
+template <typename Record>
+bool take(const WireReader& in, uint32_t field, std::vector<Record>& target,
+          Record (*read)(std::string_view)) {
+  if (in.key() != bytes_key(field)) return false;
+  target.push_back(read(in.bytes()));
+  return true;
+}
+
+bool take(const WireReader& in, uint32_t number_field, uint32_t name_field, Dim& target) {
+  if (in.key() != varint_key(number_field) && in.key() != bytes_key(name_field)) return false;
+  target = in.field() == name_field ? Dim(in.bytes()) : Dim(in.integer());
+  return true;
+}
+
+// The fields that `take_field` leaves become the residue.
+template <typename Record, typename TakeField>
+Record read_record(std::string_view bytes, const TakeField& take_field) {
+  Record record;
   WireReader in(bytes);
   while (in.next()) {
-    switch (in.key()) {
-      case varint_key(f::kDimValue):
-        result.dim = in.integer();
-        break;
-      case bytes_key(f::kDimParam):
-        result.dim = in.bytes();
-        break;
-      case varint_key(f::kNumShards):
-        result.num_shards = in.integer();
-        break;
-      default:
-        in.keep();
-    }
+    if (!take_field(in, record)) in.keep();
   }
-  result.residue = in.take_residue();
-  return result;
+  record.residue = in.take_residue();
+  return record;
+}
+
+SimpleShardedDim read_simple_sharded_dim(std::string_view bytes) {
+  namespace f = field::simple_sharding;
+  return read_record<SimpleShardedDim>(bytes, [](const WireReader& in, auto& sharding) {
+    return take(in, f::kDimValue, f::kDimParam, sharding.dim) ||
+           take(in, f::kNumShards, sharding.num_shards);
+  });
 }
 
 ShardedDim read_sharded_dim(std::string_view bytes) {
   namespace f = field::sharded_dim;
-  ShardedDim result;
-  WireReader in(bytes);
-  while (in.next()) {
-    switch (in.key()) {
-      case varint_key(f::kAxis):
-        result.axis = in.integer();
-        break;
-      case bytes_key(f::kSimpleSharding):
-        result.simple_shardings.push_back(read_simple_sharded_dim(in.bytes()));
-        break;
-      default:
-        in.keep();
-    }
-  }
-  result.residue = in.take_residue();
-  return result;
+  return read_record<ShardedDim>(bytes, [](const WireReader& in, auto& dim) {
+    return take(in, f::kAxis, dim.axis) ||
+           take(in, f::kSimpleSharding, dim.simple_shardings, read_simple_sharded_dim);
+  });
 }
 
 DeviceGroup read_device_group(std::string_view bytes) {
   namespace f = field::device_group;
-  DeviceGroup result;
-  WireReader in(bytes);
-  while (in.next()) {
-    switch (in.key()) {
-      case varint_key(f::kKey):
-        result.key = in.integer();
-        break;
-      case varint_key(f::kValue):
-      case bytes_key(f::kValue):
-        in.append_integers(result.devices);
-        break;
-      default:
-        in.keep();
-    }
-  }
-  result.residue = in.take_residue();
-  return result;
+  return read_record<DeviceGroup>(bytes, [](const WireReader& in, auto& group) {
+    return take(in, f::kKey, group.key) || take(in, f::kValue, group.devices);
+  });
 }
 
 ShardingSpec read_sharding_spec(std::string_view bytes) {
   namespace f = field::sharding;
-  ShardingSpec result;
-  WireReader in(bytes);
-  while (in.next()) {
-    switch (in.key()) {
-      case bytes_key(f::kTensorName):
-        result.tensor_name = in.bytes();
-        break;
-      case varint_key(f::kDevice):
-      case bytes_key(f::kDevice):
-        in.append_integers(result.devices);
-        break;
-      case bytes_key(f::kDeviceGroups):
-        result.device_groups.push_back(read_device_group(in.bytes()));
-        break;
-      case bytes_key(f::kShardedDim):
-        result.sharded_dims.push_back(read_sharded_dim(in.bytes()));
-        break;
-      default:
-        in.keep();
-    }
-  }
-  result.residue = in.take_residue();
-  return result;
+  return read_record<ShardingSpec>(bytes, [](const WireReader& in, auto& spec) {
+    return take(in, f::kTensorName, spec.tensor_name) || take(in, f::kDevice, spec.devices) ||
+           take(in, f::kDeviceGroups, spec.device_groups, read_device_group) ||
+           take(in, f::kShardedDim, spec.sharded_dims, read_sharded_dim);
+  });
 }
 
 }  // namespace
 
 Metadata::Entry read_entry(std::string_view bytes) {
-  Metadata::Entry result;
-  WireReader in(bytes);
-  while (in.next()) {
-    switch (in.key()) {
-      case bytes_key(field::entry::kKey):
-        result.key = in.bytes();
-        break;
-      case bytes_key(field::entry::kValue):
-        result.value = in.bytes();
-        break;
-      default:
-        in.keep();
-    }
-  }
-  result.residue = in.take_residue();
-  return result;
+  namespace f = field::entry;
+  return read_record<Metadata::Entry>(bytes, [](const WireReader& in, auto& entry) {
+    return take(in, f::kKey, entry.key) || take(in, f::kValue, entry.value);
+  });
 }
 
 OpsetImport read_opset_import(std::string_view bytes) {
-  OpsetImport result;
-  WireReader in(bytes);
-  while (in.next()) {
-    switch (in.key()) {
-      case bytes_key(field::opset::kDomain):
-        result.domain = in.bytes();
-        break;
-      case varint_key(field::opset::kVersion):
-        result.version = in.integer();
-        break;
-      default:
-        in.keep();
-    }
-  }
-  result.residue = in.take_residue();
-  return result;
+  namespace f = field::opset;
+  return read_record<OpsetImport>(bytes, [](const WireReader& in, auto& opset) {
+    return take(in, f::kDomain, opset.domain) || take(in, f::kVersion, opset.version);
+  });
 }
 
 QuantizationAnnotation read_quantization_annotation(std::string_view bytes) {
   namespace f = field::annotation;
-  QuantizationAnnotation result;
-  WireReader in(bytes);
-  while (in.next()) {
-    switch (in.key()) {
-      case bytes_key(f::kTensorName):
-        result.tensor_name = in.bytes();
-        break;
-      case bytes_key(f::kParameterTensorNames):
-        result.parameter_tensor_names.append(read_entry(in.bytes()));
-        break;
-      default:
-        in.keep();
-    }
-  }
-  result.residue = in.take_residue();
-  return result;
+  return read_record<QuantizationAnnotation>(bytes, [](const WireReader& in, auto& annotation) {
+    return take(in, f::kTensorName, annotation.tensor_name) ||
+           take(in, f::kParameterTensorNames, annotation.parameter_tensor_names);
+  });
 }
 
 DeviceConfiguration read_device_configuration(std::string_view bytes) {
   namespace f = field::device_configuration;
-  DeviceConfiguration result;
-  WireReader in(bytes);
-  while (in.next()) {
-    switch (in.key()) {
-      case bytes_key(f::kName):
-        result.name = in.bytes();
-        break;
-      case varint_key(f::kNumDevices):
-        result.num_devices = in.int32();
-        break;
-      case bytes_key(f::kDevice):
-        result.devices.emplace_back(in.bytes());
-        break;
-      default:
-        in.keep();
-    }
-  }
-  result.residue = in.take_residue();
-  return result;
+  return read_record<DeviceConfiguration>(bytes, [](const WireReader& in, auto& devices) {
+    return take(in, f::kName, devices.name) || take(in, f::kNumDevices, devices.num_devices) ||
+           take(in, f::kDevice, devices.devices);
+  });
 }
 
 NodeDeviceConfiguration read_node_device_configuration(std::string_view bytes) {
   namespace f = field::node_device;
-  NodeDeviceConfiguration result;
-  WireReader in(bytes);
-  while (in.next()) {
-    switch (in.key()) {
-      case bytes_key(f::kConfigurationId):
-        result.configuration_id = in.bytes();
-        break;
-      case bytes_key(f::kShardingSpec):
-        result.sharding_specs.push_back(read_sharding_spec(in.bytes()));
-        break;
-      case varint_key(f::kPipelineStage):
-        result.pipeline_stage = in.int32();
-        break;
-      default:
-        in.keep();
-    }
+  return read_record<NodeDeviceConfiguration>(bytes, [](const WireReader& in, auto& placement) {
+    return take(in, f::kConfigurationId, placement.configuration_id) ||
+           take(in, f::kShardingSpec, placement.sharding_specs, read_sharding_spec) ||
+           take(in, f::kPipelineStage, placement.pipeline_stage);
+  });
+}
+
+void read_annotation(WireReader& in, uint32_t doc_field, uint32_t metadata_field,
+                     Annotated& object) {
+  if (in.key() == bytes_key(doc_field)) {
+    object.set_doc_string(std::string(in.bytes()));
+  } else if (in.key() == bytes_key(metadata_field)) {
+    object.mutable_metadata_props().append(read_entry(in.bytes()));
+  } else {
+    in.keep();
   }
-  result.residue = in.take_residue();
-  return result;
 }
 
 }  // namespace onnxkit::decoding

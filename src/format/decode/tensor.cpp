@@ -11,8 +11,6 @@ namespace {
 
 namespace f = field::tensor;
 
-constexpr int64_t kExternalLocation = 1;
-
 // What decides where a tensor's data is. Fields come in any order, so this is read first.
 struct Header {
   explicit Header(std::string_view bytes) {
@@ -32,7 +30,8 @@ struct Header {
           raw_data = in.bytes();
           break;
         case varint_key(f::kDataLocation):
-          if (in.integer() == 0 || in.integer() == kExternalLocation) external = in.integer() != 0;
+          if (in.integer() == 0 || in.integer() == f::kExternalLocation)
+            external = in.integer() != 0;
           break;
         default:
           break;
@@ -87,7 +86,7 @@ struct Body {
         if (header.dtype == DataType::kString) in.keep();
         break;
       case varint_key(f::kDataLocation):
-        if (in.integer() != 0 && in.integer() != kExternalLocation) in.keep();
+        if (in.integer() != 0 && in.integer() != f::kExternalLocation) in.keep();
         break;
       case bytes_key(f::kExternalData):
         if (header.external) {

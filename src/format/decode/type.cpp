@@ -198,14 +198,8 @@ void read_value_info(std::string_view bytes, Value& value) {
       case bytes_key(f::kType):
         type.add(in.bytes());
         break;
-      case bytes_key(f::kDocString):
-        value.set_doc_string(std::string(in.bytes()));
-        break;
-      case bytes_key(f::kMetadataProps):
-        value.mutable_metadata_props().append(read_entry(in.bytes()));
-        break;
       default:
-        in.keep();
+        read_annotation(in, f::kDocString, f::kMetadataProps, value);
     }
   }
   value.set_residue(in.take_residue());

@@ -42,9 +42,10 @@ void Encoder::write_initializers(uint32_t field, const Graph& graph, bool sparse
 
 void Encoder::write_interface(uint32_t field, const Graph& graph, Listing listing) {
   const auto values = listing == Listing::kInput ? graph.inputs() : graph.outputs();
+  const std::vector<const StrayValueInfo*> strays = stray_declarations(graph, listing);
   for (size_t i = 0; i < values.size(); ++i) {
     require_interface_name(graph, *values[i]);
-    if (const StrayValueInfo* stray = stray_declaration(graph, listing, i, *values[i])) {
+    if (const StrayValueInfo* stray = strays[i]) {
       out_.bytes(field, stray->encoded);
     } else {
       nested(field, *values[i]);

@@ -77,7 +77,7 @@ void Encoder::write_dense_tensor(const Tensor& tensor, std::optional<std::string
   optional_string(f::kDocString, tensor.doc_string());
   if (external) {
     repeated(f::kExternalData, *external);
-    out_.integer(f::kDataLocation, 1);
+    out_.integer(f::kDataLocation, f::kExternalLocation);
   } else if (!moved && presence.has(f::kDataLocation)) {
     out_.integer(f::kDataLocation, 0);
   }

@@ -129,7 +129,7 @@ class JsonReader : Reader {
       if (peek() == '\\') {
         take(escaped());
       } else {
-        take(plain_run(start));
+        take(plain_run(start, '"'));
       }
     }
     advance(1);

@@ -101,6 +101,7 @@ class WirePrinter {
   std::vector<Occurrence> gather(const MessageType& type, Occurrences parts) {
     std::vector<Occurrence> found;
     const Field* one_of = nullptr;
+    std::ptrdiff_t one_of_start = 0;
     for (const Occurrence& part : parts) {
       for (WireReader in(part.bytes); in.next();) {
         const Field* field = known_field(type, in);
@@ -110,12 +111,18 @@ class WirePrinter {
           continue;
         }
         if (field->label == Label::kOneOf && field != one_of) {
-          std::erase_if(found, [&](const Occurrence& each) { return each.field == one_of; });
           one_of = field;
+          one_of_start = std::ssize(found);
         }
         found.push_back({field, in.bytes()});
       }
     }
+    // Only the last choice counts.
+    const auto is_choice = [](const Occurrence& each) {
+      return each.field->label == Label::kOneOf;
+    };
+    const auto last_choice = found.begin() + one_of_start;
+    found.erase(std::remove_if(found.begin(), last_choice, is_choice), last_choice);
     if (!std::ranges::is_sorted(found, {}, &Occurrence::field)) {
       std::stable_sort(found.begin(), found.end(),
                        [](const Occurrence& a, const Occurrence& b) { return a.field < b.field; });

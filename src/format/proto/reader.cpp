@@ -15,21 +15,12 @@
 #include "support/endian.h"
 #include "support/nearest_name.h"
 #include "support/strings.h"
+#include "support/utf8.h"
 
 namespace onnxkit::proto {
 namespace {
 
 bool continues_token(char c) { return text::continues_word(c) || c == '.' || c == '-' || c == '+'; }
-
-void append_utf8(uint32_t code, std::string& out) {
-  if (code < 0x80) {
-    out += static_cast<char>(code);
-    return;
-  }
-  unsigned rest = 1 + static_cast<unsigned>(code >= 0x800) + static_cast<unsigned>(code >= 0x10000);
-  out += static_cast<char>((0xFF80U >> rest) | (code >> (6 * rest)));
-  while (rest-- > 0) out += static_cast<char>(0x80U | ((code >> (6 * rest)) & 63U));
-}
 
 template <typename Row>
 std::string did_you_mean(std::string_view name, std::span<const Row> rows) {
@@ -90,9 +81,8 @@ void Reader::expect(char c) {
   if (!accept(c)) fail_expecting(quote({&c, 1}));
 }
 
-std::string_view Reader::plain_run(size_t start) {
+std::string_view Reader::plain_run(size_t start, char close) {
   report_progress();
-  const char close = text_[start];
   const std::string_view rest = text_.substr(position_, kChunkBytes);
   const auto ends_run = [&](char c) {
     return c == close || c == '\\' || c == '\n' ||
@@ -127,7 +117,7 @@ void Reader::unicode_escape(size_t escape, size_t digits, std::string& out) {
     const uint32_t low = escape_digits(escape, 16, 4, 4);
     if (low >= 0xDC00 && low < 0xE000) code = 0x10000 + ((code - 0xD800) << 10U) + (low - 0xDC00);
   }
-  if (code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) {
+  if (!is_character(code)) {
     fail_at(escape, "this escape is not a Unicode character");
   }
   append_utf8(code, out);

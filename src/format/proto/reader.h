@@ -42,9 +42,9 @@ class Reader {
     if (!accept(close)) fail_expecting(std::string("',' or '") + close + "'");
   }
 
-  /// In the string that opens at `start`, takes a bounded run of characters that stand for
+  /// In the string that `close` opened at `start`, takes a bounded run of characters that stand for
   /// themselves. It is empty at a backslash and at the closing quote.
-  std::string_view plain_run(size_t start);
+  std::string_view plain_run(size_t start, char close);
   /// Takes from `least` to `most` digits of the escape that starts at `escape`.
   uint32_t escape_digits(size_t escape, int base, size_t least, size_t most);
   /// Takes the digits after \u or \U, and the second half of a surrogate pair.

@@ -49,9 +49,9 @@ class TextProtoReader : Reader {
     } else if (field.kind == Kind::kMessage) {
       message(field);
     } else {
-      if (!at_string()) fail_value(field, position_);
+      if (!is_quote(peek())) fail_value(field, position_);
       out_.message(field.number, [&] {
-        while (at_string()) string();
+        for (char next = peek(); is_quote(next); next = peek()) string(next);
       });
     }
   }
@@ -110,13 +110,13 @@ class TextProtoReader : Reader {
     return magnitude;
   }
 
-  bool at_string() const noexcept { return peek() == '"' || peek() == '\''; }
+  static bool is_quote(char c) noexcept { return c == '"' || c == '\''; }
 
-  void string() {
+  void string(char close) {
     const size_t start = position_++;
     while (true) {
-      wire() += plain_run(start);
-      if (peek() == text_[start]) break;
+      wire() += plain_run(start, close);
+      if (peek() == close) break;
       if (peek() == '\\') escaped();
     }
     advance(1);

@@ -8,6 +8,7 @@
 #include "onnxkit/support/limits.h"
 #include "support/endian.h"
 #include "support/strings.h"
+#include "support/utf8.h"
 
 namespace onnxkit::safetensors {
 namespace {
@@ -75,15 +76,7 @@ std::optional<uint64_t> size_of(DataType dtype, Span<int64_t> dims) noexcept {
   return bits / 8;
 }
 
-bool is_key(std::string_view name) noexcept {
-  if (name == kMetadataKey) return false;
-  while (!name.empty()) {
-    const size_t length = utf8_length(name);
-    if (length == 0) return false;
-    name.remove_prefix(length);
-  }
-  return true;
-}
+bool is_key(std::string_view name) noexcept { return name != kMetadataKey && is_utf8(name); }
 
 std::string json_string(std::string_view text) {
   std::string json = "\"";

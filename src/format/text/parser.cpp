@@ -2,6 +2,7 @@
 #include <string>
 #include <utility>
 
+#include "format/attr_fields.h"
 #include "format/fields.h"
 #include "format/text/scanner.h"
 #include "format/text/syntax.h"
@@ -18,24 +19,20 @@ namespace onnxkit {
 namespace text {
 namespace {
 
-// An attribute type, the type of a list of those, and the field that holds each.
+// An attribute type, and the type of a list of those.
 struct AttrKind {
   AttrType single;
   AttrType list;
-  uint32_t single_field;
-  uint32_t list_field;
 };
 
 constexpr AttrKind kAttrKinds[] = {
-    {AttrType::kInt, AttrType::kInts, field::attr::kInt, field::attr::kInts},
-    {AttrType::kFloat, AttrType::kFloats, field::attr::kFloat, field::attr::kFloats},
-    {AttrType::kString, AttrType::kStrings, field::attr::kString, field::attr::kStrings},
-    {AttrType::kTensor, AttrType::kTensors, field::attr::kTensor, field::attr::kTensors},
-    {AttrType::kGraph, AttrType::kGraphs, field::attr::kGraph, field::attr::kGraphs},
-    {AttrType::kTypeProto, AttrType::kTypeProtos, field::attr::kTypeProto,
-     field::attr::kTypeProtos},
-    {AttrType::kSparseTensor, AttrType::kSparseTensors, field::attr::kSparseTensor,
-     field::attr::kSparseTensors},
+    {AttrType::kInt, AttrType::kInts},
+    {AttrType::kFloat, AttrType::kFloats},
+    {AttrType::kString, AttrType::kStrings},
+    {AttrType::kTensor, AttrType::kTensors},
+    {AttrType::kGraph, AttrType::kGraphs},
+    {AttrType::kTypeProto, AttrType::kTypeProtos},
+    {AttrType::kSparseTensor, AttrType::kSparseTensors},
 };
 
 // The type is not kUndefined.
@@ -372,7 +369,8 @@ class Parser {
                             to_string(wanted), to_string(type),
                             mixed ? "; a list of floats starts with one, such as 1.0" : ""));
     }
-    const uint32_t field = in_list ? kind_of(type).list_field : kind_of(type).single_field;
+    const uint32_t field =
+        kAttrValueFields[static_cast<size_t>(in_list ? kind_of(type).list : type)];
     switch (type) {
       case AttrType::kInt:
         out_.integer(field, in_.int64("an integer"));

@@ -263,10 +263,11 @@ class Printer {
   // --- Graphs. ---
 
   void interface(const Graph& graph, Listing listing, std::span<Value* const> values) {
+    const std::vector<const StrayValueInfo*> strays = stray_declarations(graph, listing);
     size_t index = 0;
     out_ << "(";
     out_.join(values, ", ", [&](const Value* value) {
-      if (const StrayValueInfo* stray = stray_declaration(graph, listing, index++, *value)) {
+      if (const StrayValueInfo* stray = strays[index++]) {
         declaration(*stray);
       } else {
         declaration(*value);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "format/fields.h"
+#include "format/typed_fields.h"
 #include "onnxkit/tensor/tensor.h"
 
 namespace onnxkit::text {
@@ -24,26 +24,11 @@ bool is_float_word(std::string_view word) noexcept {
 }
 
 ElementLayout element_layout(DataType dtype) noexcept {
-  switch (dtype) {
-    case DataType::kFloat:
-    case DataType::kComplex64:
-      return {field::tensor::kFloatData, 32, true};
-    case DataType::kDouble:
-    case DataType::kComplex128:
-      return {field::tensor::kDoubleData, 64, true};
-    case DataType::kInt64:
-      return {field::tensor::kInt64Data, 64, true};
-    case DataType::kUint32:
-      return {field::tensor::kUint64Data, 32, false};
-    case DataType::kUint64:
-      return {field::tensor::kUint64Data, 64, false};
-    default:
-      break;
-  }
+  const uint32_t field = typed_field_for(dtype);
+  const auto bits = static_cast<unsigned>(bit_width(dtype)) / (is_complex(dtype) ? 2 : 1);
   // Elements of 2 and 4 bits are listed as packed bytes, but those of 6 bits one by one.
-  const auto bits = static_cast<unsigned>(bit_width(dtype));
-  if (bits <= 4) return {field::tensor::kInt32Data, 8, false};
-  return {field::tensor::kInt32Data, bits, is_integer(dtype) && is_signed(dtype)};
+  if (bits <= 4) return {field, 8, false};
+  return {field, bits, is_integer(dtype) && is_signed(dtype)};
 }
 
 uint64_t entry_count(DataType dtype, uint64_t element_count) noexcept {

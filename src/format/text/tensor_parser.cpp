@@ -13,8 +13,6 @@
 namespace onnxkit::text {
 namespace {
 
-constexpr int64_t kExternalLocation = 1;
-
 template <typename Bits>
 void append_fixed(std::string& out, Bits bits) {
   std::array<std::byte, sizeof bits> encoded{};
@@ -128,7 +126,7 @@ void read_tensor_content(Scanner& in, const ParsedType& type, std::string_view n
     }
   } else if (in.peek() == '[') {
     read_string_pairs(in, field::tensor::kExternalData, out);
-    out.integer(field::tensor::kDataLocation, kExternalLocation);
+    out.integer(field::tensor::kDataLocation, field::tensor::kExternalLocation);
   } else if (required != 0) {
     in.fail_expecting("'{' and the tensor's elements");
   }

@@ -16,14 +16,14 @@ namespace {
 class GuardsLock {
  public:
   GuardsLock() noexcept {
-    while (is_held_.exchange(true, std::memory_order_acquire)) sched_yield();
+    while (is_held.exchange(true, std::memory_order_acquire)) sched_yield();
   }
-  ~GuardsLock() { is_held_.store(false, std::memory_order_release); }
+  ~GuardsLock() { is_held.store(false, std::memory_order_release); }
   GuardsLock(const GuardsLock&) = delete;
   GuardsLock& operator=(const GuardsLock&) = delete;
 
  private:
-  static inline std::atomic<bool> is_held_ = false;
+  static inline std::atomic<bool> is_held = false;
 };
 
 MappingGuard* newest_guard = nullptr;

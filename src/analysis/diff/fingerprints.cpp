@@ -1,7 +1,26 @@
 #include "analysis/diff/fingerprints.h"
 
+#include <algorithm>
+
 namespace onnxkit::diffing {
 namespace {
+
+// What a vertex reads, and what reads it, given a hash of each neighbour.
+uint64_t hash_sources(const Vertex& vertex, const Hashes& hashes) {
+  uint64_t hash = 0;
+  for (const Edge edge : vertex.edges) {
+    hash = mix(mix(hash, edge.source == kNone ? 0 : hashes[edge.source]), edge.port);
+  }
+  return hash;
+}
+
+uint64_t hash_readers(const Outline& outline, const Vertex& vertex, const Hashes& hashes) {
+  uint64_t sum = 0;  // Readers have no order.
+  for (const auto [reader, slot] : vertex.readers) {
+    sum += mix(mix(hashes[reader], slot), outline[reader].edges[slot].port);
+  }
+  return sum;
+}
 
 BothHashes hash_along(const Pairing& pairing, const BothHashes& own, bool is_upstream) {
   BothHashes result;
@@ -55,20 +74,26 @@ Hashes constant_hashes(const Outline& outline) {
   return hashes;
 }
 
-uint64_t hash_sources(const Vertex& vertex, const Hashes& hashes) {
-  uint64_t hash = 0;
-  for (const Edge edge : vertex.edges) {
-    hash = mix(mix(hash, edge.source == kNone ? 0 : hashes[edge.source]), edge.port);
+std::vector<Surroundings> surroundings_in(const Outline& outline) {
+  const Hashes labels = label_hashes(outline);
+  std::vector<Surroundings> around(outline.size());
+  Hashes up = labels;
+  Hashes down = labels;
+  Hashes further_up(outline.size());
+  Hashes further_down(outline.size());
+  for (int radius = 1; radius <= kRadii.back(); ++radius) {
+    // Each radius overwrites the smaller ones that are not kept.
+    const size_t slot = std::ranges::lower_bound(kRadii, radius) - kRadii.begin();
+    for (Id id = 0; id < outline.size(); ++id) {
+      around[id].before[slot] = hash_sources(outline[id], up);
+      around[id].after[slot] = hash_readers(outline, outline[id], down);
+      further_up[id] = mix(labels[id], around[id].before[slot]);
+      further_down[id] = mix(labels[id], around[id].after[slot]);
+    }
+    up.swap(further_up);
+    down.swap(further_down);
   }
-  return hash;
-}
-
-uint64_t hash_readers(const Outline& outline, const Vertex& vertex, const Hashes& hashes) {
-  uint64_t sum = 0;  // Readers have no order.
-  for (const auto [reader, slot] : vertex.readers) {
-    sum += mix(mix(hashes[reader], slot), outline[reader].edges[slot].port);
-  }
-  return sum;
+  return around;
 }
 
 BothHashes hash_upstream(const Pairing& pairing, const BothHashes& own) {

@@ -24,9 +24,17 @@ Hashes label_hashes(const Outline& outline);
 /// What each vertex holds or takes from weights alone, however far away they are; else 0.
 Hashes constant_hashes(const Outline& outline);
 
-/// What a vertex reads, and what reads it, given a hash of each neighbour.
-uint64_t hash_sources(const Vertex& vertex, const Hashes& hashes);
-uint64_t hash_readers(const Outline& outline, const Vertex& vertex, const Hashes& hashes);
+inline constexpr std::array kRadii{1, 2, 4, 8};
+
+/// The labels before and after a vertex, up to each radius, without its own.
+struct Surroundings {
+  std::array<uint64_t, kRadii.size()> before;
+  std::array<uint64_t, kRadii.size()> after;
+};
+using BothSurroundings = std::array<std::vector<Surroundings>, 2>;
+
+/// One for each vertex.
+std::vector<Surroundings> surroundings_in(const Outline& outline);
 
 /// Each vertex's `own` hash with those of all that it depends on, or of all that depend on it. A
 /// vertex with a partner stands for just that pair, which hides any difference beyond it.

@@ -4,6 +4,9 @@
 
 #include "analysis/diff/matching.h"
 
+#include <algorithm>
+#include <optional>
+
 namespace onnxkit::diffing {
 namespace {
 
@@ -27,6 +30,8 @@ struct OwnHashes {
   BothHashes labels;
   BothHashes constants;
   BothHashes both;
+  // Made when first needed, which for equal models is never.
+  std::optional<BothSurroundings> around;
 };
 
 OwnHashes own_hashes(const Outline& a, const Outline& b) {
@@ -45,7 +50,7 @@ void pair_unique(Pairing& pairing, const BothHashes& hashes) {
   for (const auto [x, y] : unique_singles(pairing, key)) pairing.link(x, y);
 }
 
-Pairing match_led_by(Lead lead, const Outline& a, const Outline& b, const OwnHashes& own) {
+Pairing match_led_by(Lead lead, const Outline& a, const Outline& b, OwnHashes& own) {
   Pairing pairing(a, b);
   if (lead == Lead::kPosition) pair_unique(pairing, hash_downstream(pairing, own.labels));
   if (lead == Lead::kDownstream) pair_unique(pairing, hash_downstream(pairing, own.both));
@@ -58,21 +63,41 @@ Pairing match_led_by(Lead lead, const Outline& a, const Outline& b, const OwnHas
     pair_unique(pairing, hash_upstream(pairing, own.both));
     pair_unique(pairing, hash_downstream(pairing, own.both));
     pair_twins(pairing, own.both);
-    pair_similar(pairing, own.constants);
+    if (pairing.is_exhausted()) break;
+    if (!own.around) own.around = {surroundings_in(a), surroundings_in(b)};
+    pair_similar(pairing, own.constants, *own.around);
     pair_twins(pairing, own.labels);
     if (pairing.pairs().size() == before) break;
   }
   return pairing;
 }
 
+// No pairing costs less: a vertex is a difference unless the other side has one just like it.
+size_t least_possible_cost(const Outline& a, const Outline& b) {
+  const auto key = [](const Vertex& vertex) {
+    return (uint64_t{vertex.label} << 32) | (vertex.tensor ? vertex.content : 0);
+  };
+  HashMap<uint64_t, uint32_t> spare;
+  for (const Vertex& vertex : a.vertices) ++spare[key(vertex)];
+  size_t alike = 0;
+  for (const Vertex& vertex : b.vertices) {
+    const auto found = spare.find(key(vertex));
+    if (found == spare.end() || found->second == 0) continue;
+    --found->second;
+    ++alike;
+  }
+  return std::max(a.size(), b.size()) - alike;
+}
+
 }  // namespace
 
 Pairing match(const Outline& a, const Outline& b) {
-  const OwnHashes own = own_hashes(a, b);
+  OwnHashes own = own_hashes(a, b);
   Pairing best = match_led_by(Lead::kPosition, a, b, own);
   size_t least = best.cost();
+  const size_t bound = least == 0 ? 0 : least_possible_cost(a, b);
   for (const Lead lead : {Lead::kUpstream, Lead::kDownstream, Lead::kWiring}) {
-    if (least == 0 || (lead == Lead::kWiring && a.size() != b.size())) break;
+    if (least <= bound || (lead == Lead::kWiring && a.size() != b.size())) break;
     Pairing other = match_led_by(lead, a, b, own);
     if (const size_t cost = other.cost(); cost < least) {
       best = std::move(other);

@@ -13,6 +13,6 @@ Pairing match(const Outline& a, const Outline& b);
 void pair_twins(Pairing& pairing, const BothHashes& own);
 
 /// Grows the pairing across differences, taking the most similar candidates first.
-void pair_similar(Pairing& pairing, const BothHashes& constants);
+void pair_similar(Pairing& pairing, const BothHashes& constants, const BothSurroundings& around);
 
 }  // namespace onnxkit::diffing

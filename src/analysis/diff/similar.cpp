@@ -10,36 +10,8 @@
 namespace onnxkit::diffing {
 namespace {
 
-constexpr std::array kRadii{1, 2, 4, 8};
 constexpr size_t kMostEdges = 8;    // That a score looks at, on each side of a vertex.
 constexpr size_t kMostSkipped = 8;  // In looking past inserted vertices.
-
-// The labels before and after each vertex, up to each radius, without its own.
-struct Surroundings {
-  explicit Surroundings(const Outline& outline) {
-    const Hashes labels = label_hashes(outline);
-    Hashes up = labels;
-    Hashes down = labels;
-    Hashes sources(outline.size());
-    Hashes readers(outline.size());
-    for (int radius = 1; radius <= kRadii.back(); ++radius) {
-      for (Id id = 0; id < outline.size(); ++id) {
-        sources[id] = hash_sources(outline[id], up);
-        readers[id] = hash_readers(outline, outline[id], down);
-      }
-      for (Id id = 0; id < outline.size(); ++id) {
-        up[id] = mix(labels[id], sources[id]);
-        down[id] = mix(labels[id], readers[id]);
-      }
-      if (std::ranges::count(kRadii, radius) == 0) continue;
-      before.push_back(sources);
-      after.push_back(readers);
-    }
-  }
-
-  std::vector<Hashes> before;
-  std::vector<Hashes> after;
-};
 
 uint64_t operator_hash(const Vertex& vertex) {
   return vertex.node ? vertex.node->op().hash() : static_cast<uint64_t>(vertex.kind) + 1;
@@ -47,12 +19,12 @@ uint64_t operator_hash(const Vertex& vertex) {
 
 class SimilarSearch {
  public:
-  SimilarSearch(Pairing& pairing, const BothHashes& constants)
+  SimilarSearch(Pairing& pairing, const BothHashes& constants, const BothSurroundings& around)
       : pairing_(pairing),
         a_(pairing.a()),
         b_(pairing.b()),
         constants_(constants),
-        around_{Surroundings(a_), Surroundings(b_)} {}
+        around_(around) {}
 
   void run() {
     offer_landmarks();
@@ -111,8 +83,8 @@ class SimilarSearch {
     int before = 2 * agreeing_inputs(first, second);
     int after = 2 * agreeing_readers(first, y);
     for (size_t i = 0; i < kRadii.size(); ++i) {
-      before += around_[kA].before[i][x] == around_[kB].before[i][y];
-      after += around_[kA].after[i][x] == around_[kB].after[i][y];
+      before += around_[kA][x].before[i] == around_[kB][y].before[i];
+      after += around_[kA][x].after[i] == around_[kB][y].after[i];
     }
     // One operator has become another only if it stands in the same place.
     const bool is_same_operator = operator_hash(first) == operator_hash(second);
@@ -174,7 +146,7 @@ class SimilarSearch {
         uint64_t key = 0;
         for (const uint64_t trait :
              {uint64_t{slot}, operator_hash(at(side, id)), uint64_t{at(side, id).label},
-              constants_[side][id], around_[side].after.back()[id]}) {
+              constants_[side][id], around_[side][id].after.back()}) {
           key = mix(key, trait);
           keys.add(side, id, key);
         }
@@ -194,8 +166,8 @@ class SimilarSearch {
     });
     for (size_t i = 1; i < kRadii.size(); ++i) {
       offer_unique([&](Side side, Id id) {
-        return mix(mix(at(side, id).label, around_[side].before[i][id]),
-                   around_[side].after[i][id]);
+        return mix(mix(at(side, id).label, around_[side][id].before[i]),
+                   around_[side][id].after[i]);
       });
     }
   }
@@ -216,15 +188,15 @@ class SimilarSearch {
   const Outline& a_;
   const Outline& b_;
   const BothHashes& constants_;
-  std::array<Surroundings, 2> around_;
+  const BothSurroundings& around_;
   std::priority_queue<Candidate> queue_;
   size_t followed_ = 0;
 };
 
 }  // namespace
 
-void pair_similar(Pairing& pairing, const BothHashes& constants) {
-  if (!pairing.is_exhausted()) SimilarSearch(pairing, constants).run();
+void pair_similar(Pairing& pairing, const BothHashes& constants, const BothSurroundings& around) {
+  SimilarSearch(pairing, constants, around).run();
 }
 
 }  // namespace onnxkit::diffing

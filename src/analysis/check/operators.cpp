@@ -27,13 +27,6 @@ std::string range_text(size_t least, size_t most) {
 
 }  // namespace
 
-const Parameter* required_input(const Schema& schema, size_t index) noexcept {
-  const Parameter* parameter = schema.input_at(index);
-  if (!parameter || parameter->arity == Arity::kOptional) return nullptr;
-  // A mixed list is passed on to a subgraph or the like, which may have no use for one of them.
-  return parameter->arity == Arity::kSingle || parameter->is_homogeneous ? parameter : nullptr;
-}
-
 OperatorCheck::OperatorCheck(Reporter& reporter)
     : reporter_(reporter), functions_(reporter.model()) {
   enter(reporter.model().graph());
@@ -67,16 +60,6 @@ void OperatorCheck::check(const Node& node) {
   } else if (op.function) {
     check_counts(node, op);
   }
-}
-
-OperatorCheck::CountRange OperatorCheck::count_range(const std::vector<Parameter>& parameters) {
-  CountRange range;
-  for (const Parameter& parameter : parameters) {
-    if (parameter.arity == Arity::kVariadic) return {range.most + parameter.min_count, SIZE_MAX};
-    ++range.most;
-    if (parameter.arity == Arity::kSingle) range.least = range.most;
-  }
-  return range;
 }
 
 OperatorCheck::Operator OperatorCheck::resolve(const Node& node) {
@@ -149,7 +132,7 @@ void OperatorCheck::check_same_version(const Node& node, int64_t opset, const Sc
 void OperatorCheck::check_counts(const Node& node, const Operator& op) {
   const auto check_count = [&](const Rule& broken, size_t count, CountRange range,
                                std::string_view noun) {
-    if (count >= range.least && count <= range.most) return true;
+    if (range.contains(count)) return true;
     report(broken, node,
            strformat("has {}, but must have {}", counted(count, noun),
                      range_text(range.least, range.most)));

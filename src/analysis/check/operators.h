@@ -6,12 +6,9 @@
 
 #include "analysis/call_graph.h"
 #include "analysis/check/reporter.h"
-#include "onnxkit/ops/schema.h"
+#include "ops/schema_fit.h"
 
 namespace onnxkit::checking {
-
-/// The parameter at this position, if a node that reaches it may not leave it empty; else null.
-const Parameter* required_input(const Schema& schema, size_t index) noexcept;
 
 /// Checks nodes against the schemas of their operators, or the functions that they call.
 class OperatorCheck {
@@ -25,11 +22,6 @@ class OperatorCheck {
  private:
   using Versions = HashMap<std::string_view, int64_t>;
 
-  struct CountRange {
-    size_t least = 0;
-    size_t most = 0;
-  };
-
   // What is worked out once for each operator and importer.
   struct Operator {
     const Schema* schema = nullptr;
@@ -42,7 +34,6 @@ class OperatorCheck {
     std::string fault;
   };
 
-  static CountRange count_range(const std::vector<Parameter>& parameters);
   Operator resolve(const Node& node);
   void resolve_unknown(const Node& node, int64_t opset, Operator& op);
   void check_same_version(const Node& node, int64_t opset, const Schema* schema);

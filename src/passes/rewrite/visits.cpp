@@ -3,30 +3,13 @@
 #include <algorithm>
 
 #include "onnxkit/tensor/compare.h"
+#include "ops/schema_fit.h"
 #include "passes/node_equality.h"
 #include "passes/rewrite/failing_subgraphs.h"
 #include "passes/rewrite/state.h"
 
 namespace onnxkit::detail {
 namespace {
-
-bool fits_schema(const Node& node, const Schema& schema) {
-  const size_t count = node.inputs().size();
-  if (schema.is_deprecated || (count > 0 && !schema.input_at(count - 1)) ||
-      node.outputs().empty() || !schema.output_at(node.outputs().size() - 1)) {
-    return false;
-  }
-  for (size_t i = 0; i < std::max(count, schema.inputs.size()); ++i) {
-    const Parameter& parameter = *schema.input_at(i);
-    const bool may_lack =
-        parameter.arity == Arity::kOptional || (i >= count && parameter.min_count == 0);
-    if (!node.input(i) && !may_lack) return false;
-  }
-  return std::ranges::all_of(node.attrs(), [&](const Attr* attr) {
-    const AttrSpec* spec = schema.find_attr(attr->name());
-    return spec && spec->type == attr->type() && attr->has_value();
-  });
-}
 
 // Another node may have taken the entry since.
 template <typename Key>

@@ -5,6 +5,8 @@
 #include <map>
 #include <set>
 
+#include "ops/einsum.h"
+
 namespace onnxkit {
 namespace {
 
@@ -46,63 +48,40 @@ Expr recurrent_macs(const OpCall& call, const Dims* /*output*/) {
          (volume(call.shape(1)) + volume(call.shape(2)));
 }
 
-// A label for each axis: its letter, or for those under "...", -1 for the last and so on down.
-std::vector<int> einsum_labels(std::string_view term, size_t rank) {
-  const auto letters =
-      static_cast<size_t>(std::ranges::count_if(term, [](char c) { return c != '.'; }));
-  std::vector<int> labels;
-  for (size_t i = 0; i < term.size(); ++i) {
-    if (term[i] != '.') {
-      labels.push_back(static_cast<unsigned char>(term[i]));
-    } else if (i == term.find('.')) {
-      for (size_t left = rank - std::min(rank, letters); left > 0; --left) {
-        labels.push_back(-static_cast<int>(left));
-      }
-    }
-  }
-  if (labels.size() != rank) throw ShapeError("its equation does not fit its inputs");
-  return labels;
-}
-
 // The operands are multiplied from left to right, and an axis is summed as soon as it can be.
 Expr einsum_macs(const OpCall& call, const Dims* /*output*/) {
-  std::string equation(call.string_attr("equation"));
-  std::erase(equation, ' ');
-  const size_t arrow = equation.find("->");
-  std::string_view rest = std::string_view(equation).substr(0, arrow);
-
-  std::vector<std::vector<int>> operands;
-  std::map<int, Expr> sizes;
-  std::map<int, size_t> last_reader;
+  const EinsumEquation equation = parse_einsum(std::string(call.string_attr("equation")));
+  if (equation.inputs.size() != call.input_count()) return {};
+  std::vector<std::vector<int64_t>> operands;
+  std::map<int64_t, Expr> sizes;
+  std::map<int64_t, size_t> last_reader;
   for (size_t i = 0; i < call.input_count(); ++i) {
     const Dims* shape = call.shape(i);
     if (!shape) return {};
-    const std::string_view term = rest.substr(0, rest.find(','));
-    rest.remove_prefix(std::min(term.size() + 1, rest.size()));
-    operands.push_back(einsum_labels(term, shape->size()));
+    operands.push_back(einsum_labels(equation.inputs[i], shape->size()));
     for (size_t axis = 0; axis < shape->size(); ++axis) {
-      const int label = operands[i][axis];
+      const int64_t label = operands[i][axis];
       const Expr& size = (*shape)[axis];
       Expr& known = sizes.emplace(label, 1).first->second;
       if (known == 1 || (size.is_number() && size != 1)) known = size;
       last_reader[label] = i;
     }
   }
-  const auto is_in_output = [&](int label) {
-    const auto letter = static_cast<char>(label);
-    if (arrow == std::string::npos) return label < 0 || std::ranges::count(equation, letter) == 1;
-    return equation.find(label < 0 ? '.' : letter, arrow) != std::string::npos;
+  const auto is_in_output = [&](int64_t label) {
+    return equation.output.find(label < 0 ? kEllipsisLabel : static_cast<char>(label)) !=
+           std::string::npos;
   };
 
   Expr macs = 0;
-  std::set<int> open;
+  std::set<int64_t> open;
   for (size_t i = 0; i < operands.size(); ++i) {
     open.insert(operands[i].begin(), operands[i].end());
     if (i == 0) continue;
     Expr step = 1;
-    for (const int label : open) step = step * sizes[label];
+    for (const int64_t label : open) step = step * sizes[label];
     macs = macs + step;
-    std::erase_if(open, [&](int label) { return last_reader[label] <= i && !is_in_output(label); });
+    std::erase_if(open,
+                  [&](int64_t label) { return last_reader[label] <= i && !is_in_output(label); });
   }
   return macs;
 }

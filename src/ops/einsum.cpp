@@ -54,4 +54,19 @@ EinsumEquation parse_einsum(std::string text) {
   return equation;
 }
 
+std::vector<int64_t> einsum_labels(std::string_view term, size_t rank) {
+  std::vector<int64_t> labels;
+  for (const char letter : term) {
+    if (letter != kEllipsisLabel) {
+      labels.push_back(letter);
+      continue;
+    }
+    for (int64_t i = std::ssize(term) - 1 - static_cast<int64_t>(rank); i < 0; ++i) {
+      labels.push_back(i);
+    }
+  }
+  if (labels.size() != rank) throw ShapeError("its equation does not fit its shapes");
+  return labels;
+}
+
 }  // namespace onnxkit

@@ -93,21 +93,6 @@ void gemm(Context& context) {
   });
 }
 
-// Letters stand for themselves, and the axes of the ellipsis are -1, -2 and so on from the last.
-Sizes axis_labels(std::string_view term, size_t rank) {
-  Sizes labels;
-  for (const char letter : term) {
-    if (letter != kEllipsisLabel) {
-      labels.push_back(letter);
-      continue;
-    }
-    for (int64_t i = std::ssize(term) - 1 - static_cast<int64_t>(rank); i < 0; ++i)
-      labels.push_back(i);
-  }
-  require(labels.size() == rank, kMisfit);
-  return labels;
-}
-
 // Visits every combination of the labels' values.
 void einsum(Context& context) {
   const EinsumEquation equation = parse_einsum(std::string(context.string_attr("equation")));
@@ -116,9 +101,9 @@ void einsum(Context& context) {
   std::vector<std::pair<Sizes, Sizes>> terms;  // Labels and sizes, with the output's last.
   for (size_t i = 0; i < context.input_count(); ++i) {
     const Sizes& sizes = context.array(i).dims;
-    terms.emplace_back(axis_labels(equation.inputs[i], sizes.size()), sizes);
+    terms.emplace_back(einsum_labels(equation.inputs[i], sizes.size()), sizes);
   }
-  terms.emplace_back(axis_labels(equation.output, dims.size()), dims);
+  terms.emplace_back(einsum_labels(equation.output, dims.size()), dims);
 
   Sizes labels;
   Sizes box;

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "ops/einsum.h"
 #include "passes/edit/batch_tracker.h"
 #include "support/strings.h"
 
@@ -12,6 +13,8 @@ namespace onnxkit {
 namespace {
 
 constexpr uint64_t kMaxComparedBytes = uint64_t{64} << 20;
+// A few bytes can stand for one of these, and for each of many readers.
+constexpr uint64_t kMaxComparedSparseBytes = uint64_t{1} << 20;
 
 // The axes of an operand of this rank, aligned to the end of the result.
 std::vector<size_t> trailing_axes(size_t rank, size_t result_rank) {
@@ -24,7 +27,8 @@ std::vector<size_t> trailing_axes(size_t rank, size_t result_rank) {
 // Whether each run of `count` blocks of `block` elements repeats its first block.
 bool repeats_blocks(const Tensor& tensor, uint64_t count, uint64_t block) {
   const uint64_t width = byte_size(tensor.dtype(), 8) / 8;
-  if (width == 0 || block == 0 || tensor.byte_size() > kMaxComparedBytes) return false;
+  const uint64_t most = tensor.sparse() ? kMaxComparedSparseBytes : kMaxComparedBytes;
+  if (width == 0 || block == 0 || tensor.byte_size() > most) return false;
   const Buffer buffer = tensor.load();
   const uint64_t size = block * width;
   for (uint64_t i = 0; i < tensor.element_count() / block; ++i) {
@@ -136,31 +140,17 @@ BatchPlace BatchTracker::through_product(const OpCall& call) {
 }
 
 BatchPlace BatchTracker::through_einsum(const OpCall& call) {
-  std::string equation(call.string_attr("equation"));
-  std::erase(equation, ' ');
-  const size_t arrow = equation.find("->");
-  if (arrow == std::string::npos) throw ShapeError("its equation does not name the result");
-  // Each axis under an ellipsis gets a label of its own, counted from the last.
-  const auto labels = [](std::string term, size_t rank) {
-    if (const size_t at = term.find("..."); at != std::string::npos) {
-      term.erase(at, 3);
-      for (char label = 1; term.size() < rank; ++label) term.insert(at, 1, label);
-    }
-    if (term.size() != rank) throw ShapeError("its equation does not fit its shapes");
-    return term;
-  };
-  const std::string result =
-      labels(equation.substr(arrow + 2), old_shape(*node_->output(), false).size());
+  const EinsumEquation equation = parse_einsum(std::string(call.string_attr("equation")));
+  const auto result = einsum_labels(equation.output, old_shape(*node_->output(), false).size());
   AxisMaps maps;
-  for (size_t start = 0; start <= arrow;) {
-    const size_t end = std::min(equation.find(',', start), arrow);
-    const std::string term =
-        labels(equation.substr(start, end - start), old_input(maps.size()).size());
+  for (const std::string& term : equation.inputs) {
+    const auto labels = einsum_labels(term, old_input(maps.size()).size());
     std::vector<size_t>& axes = maps.emplace_back();
-    for (const char label : term) {
-      axes.push_back(std::ranges::count(term, label) > 1 ? kConsumed : result.find(label));
+    for (const int64_t label : labels) {
+      const auto kept = std::ranges::find(result, label);
+      const bool goes = kept == result.end() || std::ranges::count(labels, label) > 1;
+      axes.push_back(goes ? kConsumed : static_cast<size_t>(kept - result.begin()));
     }
-    start = end + 1;
   }
   return join(maps, false);
 }

@@ -5,6 +5,7 @@
 
 #include "onnxkit/tensor/elements.h"
 #include "ops/arguments.h"
+#include "ops/operator_classes.h"
 #include "passes/edit/batch_tracker.h"
 
 namespace onnxkit {
@@ -18,7 +19,9 @@ constexpr std::string_view kAlongBatch = "it works along the axis that holds the
 
 bool are_known_and_not_negative(const OpCall& call, size_t input) {
   auto numbers = call.ints(input);
-  if (!numbers && call.input(input).constant) numbers = to_int64s(*call.input(input).constant);
+  if (const Tensor* tensor = call.input(input).constant.get(); tensor && !numbers) {
+    numbers = to_int64s(tensor->sparse() ? *tensor->sparse()->values : *tensor);
+  }
   return numbers && std::ranges::all_of(*numbers, [](int64_t number) { return number >= 0; });
 }
 
@@ -64,21 +67,12 @@ std::optional<bool> leaves_axis_alone(const OpCall& call, size_t axis, size_t ra
 
 }  // namespace
 
-bool is_elementwise_op(const Node& node) {
-  return is_listed_op(
-      node,
-      " Abs Acos Acosh Add And Asin Asinh Atan Atanh BitShift BitwiseAnd BitwiseNot BitwiseOr"
-      " BitwiseXor Cast Ceil Celu Clip Cos Cosh Div Dropout Elu Equal Erf Exp Floor Gelu Greater"
-      " GreaterOrEqual HardSigmoid HardSwish Identity IsInf IsNaN LeakyRelu Less LessOrEqual Log "
-      "Max"
-      " Mean Min Mish Mod Mul Neg Not Or Pow PRelu Reciprocal Relu Round Selu Shrink Sigmoid Sign"
-      " Sin Sinh Softplus Softsign Sqrt Sub Sum Swish Tan Tanh ThresholdedRelu Where Xor ");
-}
-
 BatchPlace BatchTracker::route(const OpCall& call) {
   const Node& node = *node_;
-  if (is_elementwise_op(node)) return through_broadcast(call);
   if (node.op().is("CastLike") && place_of(0)) return *place_of(0);
+  if (is_pointwise(node) || is_listed_op(node, " Dropout Identity PRelu ")) {
+    return through_broadcast(call);
+  }
   if (is_listed_op(node, " Reshape Flatten Squeeze Unsqueeze ")) return through_view(call);
   if (is_listed_op(node, " MatMul MatMulInteger QLinearMatMul ")) return through_product(call);
   for (size_t i = 0; i < call.input_count(); ++i) {

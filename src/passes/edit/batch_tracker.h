@@ -90,6 +90,5 @@ class BatchTracker {
 
 /// Whether it is a standard operator that a list such as " Add Sub " names.
 bool is_listed_op(const Node& node, std::string_view list);
-bool is_elementwise_op(const Node& node);
 
 }  // namespace onnxkit

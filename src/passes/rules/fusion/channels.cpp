@@ -46,9 +46,8 @@ std::optional<Affine> affine_of_normalization(const Node& node, Rewriter& rewrit
   return Affine{node.input(0), std::move(*scale), std::move(*shift)};
 }
 
-// A Conv's weights are [outputs, inputs / groups, ...], a ConvTranspose's [inputs, outputs /
-// groups,
-// ...].
+// A Conv's weights are [outputs, inputs / groups, ...].
+// A ConvTranspose's are [inputs, outputs / groups, ...].
 Value* scaled_filters(const Node& conv, const Affine& affine, Rewriter& rewriter) {
   const Tensor* weights = rewriter.constant(conv.input(1));
   if (!weights || weights->dims().size() < 3) return nullptr;

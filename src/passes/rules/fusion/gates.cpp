@@ -91,8 +91,8 @@ Value* gated_operand(const Node& mul, std::string_view type, Rewriter& rewriter,
 
 // Clip(a * x + b, 0, h) / h -> HardSigmoid<a / h, b / h>(x)
 //
-// The division may come after a multiplication with something else, as in x * Clip(x + 3, 0, 6)
-// / 6.
+// The division may come after a multiplication with something else, as in
+// x * Clip(x + 3, 0, 6) / 6.
 bool fuse_hard_sigmoid(const Node& node, Rewriter& rewriter) {
   const DataType dtype = rewriter.dtype(node.output());
   if (!is_single_or_half(dtype)) return false;

@@ -69,10 +69,6 @@ std::vector<const Node*> cheapest_region(const Node& last, LayoutChange& change,
 
 }  // namespace
 
-bool is_pointwise(const Node& node) {
-  return is_among(node, broadcasting_operators()) || is_among(node, unary_operators());
-}
-
 Value* hoisted(const Node& last, LayoutChange& change, int most_cost, Rewriter& rewriter) {
   if (!change.passes(last)) return nullptr;
   std::vector<std::pair<const Value*, Value*>> done;

@@ -25,9 +25,6 @@ class LayoutChange {
   virtual Value* rebuilt(const Node& node, std::vector<Value*> inputs) = 0;
 };
 
-/// Whether each element of the result depends only on those at the same place in its operands.
-bool is_pointwise(const Node& node);
-
 /// The result of `last` with the change made to it, by new nodes that make it further up, where it
 /// costs least. Null if that is more than `most_cost`. The old nodes go when `last` does.
 Value* hoisted(const Node& last, LayoutChange& change, int most_cost, Rewriter& rewriter);

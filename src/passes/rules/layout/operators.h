@@ -1,25 +1,11 @@
 #pragma once
 
-#include <algorithm>
-#include <vector>
-
+#include "ops/operator_classes.h"
 #include "passes/rules/building.h"
 
-// Classes of operators and of values.
+// What the layout rules ask of types and axes.
 
 namespace onnxkit {
-
-/// Elementwise operators whose inputs all broadcast with each other.
-const std::vector<OpId>& broadcasting_operators();
-/// Elementwise operators of their first input. Any other is a scalar or gives only a type.
-const std::vector<OpId>& unary_operators();
-const std::vector<OpId>& reductions();
-/// The reductions that give a lone element back as it is.
-const std::vector<OpId>& plain_reductions();
-
-inline bool is_among(const Node& node, const std::vector<OpId>& ops) {
-  return std::ranges::find(ops, node.op()) != ops.end();
-}
 
 /// The operators that move data gained the later types in different opsets.
 inline bool has_movable_type(const Value* value, const Rewriter& rewriter) {

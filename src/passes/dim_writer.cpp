@@ -1,5 +1,7 @@
 #include "passes/dim_writer.h"
 
+#include <algorithm>
+
 namespace onnxkit {
 
 DimWriter::DimWriter(const Graph& main_graph) {
@@ -9,6 +11,18 @@ DimWriter::DimWriter(const Graph& main_graph) {
       if (dim.is_name()) input_names_.emplace(dim.name());
     }
   }
+}
+
+DimWriter::DimWriter(const Graph& main_graph, const ShapeAnalysis& analysis)
+    : DimWriter(main_graph) {
+  made_up_names_.insert(analysis.fresh_names().begin(), analysis.fresh_names().end());
+}
+
+bool DimWriter::has_made_up_name(const Expr& size) const {
+  return !made_up_names_.empty() &&
+         std::ranges::any_of(size.symbols(), [&](const std::string& name) {
+           return made_up_names_.contains(name);
+         });
 }
 
 Dim DimWriter::operator()(const Expr& size) {

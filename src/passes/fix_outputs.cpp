@@ -1,6 +1,5 @@
 // If(then = () => (outer) {})   ->   If(then = () => (copy) { copy = Identity(outer) })
-// body(v) => (v, r, r)          ->   body(v) => (v_1, r, r_1) { v_1 = Identity(v); r_1 =
-// Identity(r) }
+// body(v) => (v, r, r)          ->   body(v) => (a, r, b) { a = Identity(v); b = Identity(r) }
 //
 // The outputs of subgraphs and functions are bound by position, so their names are free to change.
 // ONNX refuses an outer value as an output. ONNX Runtime refuses a function that returns its input,

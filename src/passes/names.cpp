@@ -102,14 +102,7 @@ class NameRepair {
       }
       return old;
     };
-    for (QuantizationAnnotation& annotation : graph.quantization_annotations()) {
-      annotation.tensor_name = current(annotation.tensor_name);
-      Metadata parameters;
-      for (const Metadata::Entry& entry : annotation.parameter_tensor_names) {
-        parameters.append({entry.key, current(entry.value), entry.residue});
-      }
-      annotation.parameter_tensor_names = std::move(parameters);
-    }
+    rename_annotated(graph.quantization_annotations(), current);
     for (Value* value : graph.outputs()) {
       if (!defining_graph(*value) && value->has_name()) value->set_name(current(value->name()));
     }
@@ -164,6 +157,18 @@ size_t fix_value_names(const GraphTree& tree, const FixNamesOptions& options) {
     for (Graph* graph : tree.graphs().subspan(1)) graph->drop_unmatched_value_info();
   }
   return count;
+}
+
+void rename_annotated(std::vector<QuantizationAnnotation>& annotations,
+                      const std::function<std::string(std::string_view)>& new_name) {
+  for (QuantizationAnnotation& annotation : annotations) {
+    annotation.tensor_name = new_name(annotation.tensor_name);
+    Metadata parameters;
+    for (const Metadata::Entry& entry : annotation.parameter_tensor_names) {
+      parameters.append({entry.key, new_name(entry.value), entry.residue});
+    }
+    annotation.parameter_tensor_names = std::move(parameters);
+  }
 }
 
 bool NameCensus::is_free_of_repeats() const {

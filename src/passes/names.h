@@ -27,6 +27,10 @@ void separate_names(const GraphTree& tree);
 /// values were renamed.
 size_t fix_value_names(const GraphTree& tree, const FixNamesOptions& options);
 
+/// Replaces each name that the annotations cite.
+void rename_annotated(std::vector<QuantizationAnnotation>& annotations,
+                      const std::function<std::string(std::string_view)>& new_name);
+
 /// Tells whether names are all different, several times quicker than a set of them would.
 class NameCensus {
  public:

@@ -205,11 +205,12 @@ class PinSubstitution {
   // Runtimes let a false name pass, such as "past + 1" for past + seq, but not a false number.
   void correct() {
     const ShapeAnalysis analysis(model_);
+    DimWriter write(model_.graph(), analysis);
     for (const auto& [value, axis] : edited_) {
       const std::optional<Dims>& inferred = analysis[*value].shape;
       if (inferred && inferred->size() == value->shape()->rank() &&
           (*inferred)[axis].is_resolved()) {
-        value->shape()->set_dim(axis, write_((*inferred)[axis]));
+        value->shape()->set_dim(axis, write.for_interface((*inferred)[axis]));
       }
     }
   }

@@ -35,10 +35,7 @@ bool contradicts_its_tensor(const Value& initializer) {
 class ShapeStore {
  public:
   ShapeStore(const Graph& main_graph, const ShapeAnalysis& analysis)
-      : main_graph_(main_graph),
-        analysis_(analysis),
-        write_(main_graph),
-        fresh_names_(analysis.fresh_names().begin(), analysis.fresh_names().end()) {}
+      : main_graph_(main_graph), analysis_(analysis), write_(main_graph, analysis) {}
 
   size_t store(const Graph& graph) {
     size_t changes = 0;
@@ -81,7 +78,7 @@ class ShapeStore {
     std::vector<Dim> dims;
     dims.reserve(sizes.size());
     for (const Expr& size : sizes) {
-      dims.push_back(is_interface && has_fresh_name(size) ? Dim() : write_(size));
+      dims.push_back(is_interface ? write_.for_interface(size) : write_(size));
     }
 
     const Shape* declared = value.shape();
@@ -102,16 +99,9 @@ class ShapeStore {
     return true;
   }
 
-  // Such a name changes with the graph, so it does not belong in the model's interface.
-  bool has_fresh_name(const Expr& size) const {
-    return std::ranges::any_of(
-        size.symbols(), [&](const std::string& name) { return fresh_names_.contains(name); });
-  }
-
   const Graph& main_graph_;
   const ShapeAnalysis& analysis_;
   DimWriter write_;
-  HashSet<std::string> fresh_names_;
 };
 
 }  // namespace

@@ -48,6 +48,11 @@ TEST(PinSizes, TurnsNoFalseNameIntoAFalseNumber) {
       "g (float[3] c, float[4] x) => (float[7] y) { y = Concat<axis = 0>(c, x) }");
 }
 
+TEST(PinSizes, PutsNoMadeUpNameInPlaceOfAFalseOne) {
+  expect_pinned("g (float[n] x) => (int64[1,n] y) { y = NonZero(x) }", {.dims = {{"n", 3}}},
+                "g (float[3] x) => (int64[1,?] y) { y = NonZero(x) }");
+}
+
 TEST(PinSizes, LeavesASharedShapeAlone) {
   const Ref<Model> model = model_of("g (float[?] x, float[?] z) => () {}");
   value_named(*model, "z").set_shape(value_named(*model, "x").shape());

@@ -65,6 +65,7 @@ REPAIRABLE = {
         "1,2,3",
         ints("s", 1, 2, 3) + "a = Transpose<perm=[1,0,2]>(x) b = Reshape(a, s) y = Add(b, x)",
     ),
+    "implicit einsum": ("1,3", "1", 'y = Einsum<equation = "...a,...a">(x, x)'),
     "class token": ("1,2,2", "1,3,2", floats("c", "1,1,2", 1, 2) + "y = Concat<axis=1>(c, x)"),
     "fill": ("1,2", "1,5", ints("s", 1, 3) + "c = ConstantOfShape(s) y = Concat<axis=1>(x, c)"),
     "computed fill": ("1,2", "1,4", "s = Shape(x) c = ConstantOfShape(s) y = Concat<axis=1>(x, c)"),
@@ -143,6 +144,33 @@ def test_renaming_swaps_and_moves_inner_names_aside(onnxkit, write, out):
     onnx.checker.check_model(out, full_check=True)
     feeds = {"b": np.float32([5, 7]), "a": np.float32([1, 2]), "e": np.array(True)}
     assert run(out, feeds)[0].tolist() == [20, 35]
+
+
+def test_an_added_output_gets_no_made_up_name(onnxkit, write, out):
+    source = write("(float[n] x) => (float[n] y)", "y = Relu(x) i = NonZero(y) s = Sin(x)")
+    onnxkit("edit", source, out, "--add-output", "i,s")
+    model = onnx.load(out)
+    onnx.checker.check_model(model, full_check=True)
+    shapes = [output.type.tensor_type.shape.dim for output in model.graph.output[1:]]
+    assert [[dim.dim_value or dim.dim_param for dim in dims] for dims in shapes] == [[1, ""], ["n"]]
+
+
+def test_a_dropped_output_takes_its_annotations_with_it(onnxkit, write, out):
+    source = write(
+        "(float[n] x) => (float[n] r, float[n] y, float[n] z)"
+        " <float r_scale = {1}, float t_scale = {2}, float y_scale = {3}>",
+        "r = Relu(x) t = Neg(x) y = Sin(t) z = Cos(r)",
+    )
+    model = onnx.load(source)
+    for name in "rty":
+        annotation = model.graph.quantization_annotation.add(tensor_name=name)
+        annotation.quant_parameter_tensor_names.add(key="SCALE_TENSOR", value=f"{name}_scale")
+    onnx.save(model, source)
+    onnxkit("edit", source, out, "--drop-output", "r,y")
+    graph = onnx.load(out).graph
+    assert [node.op_type for node in graph.node] == ["Relu", "Cos"]
+    assert [annotation.tensor_name for annotation in graph.quantization_annotation] == ["r"]
+    assert [tensor.name for tensor in graph.initializer] == ["r_scale"]
 
 
 def test_outputs_and_metadata(onnxkit, write, out):

@@ -1,7 +1,6 @@
 #include "passes/edit/declarations.h"
 
 #include <algorithm>
-#include <set>
 
 #include "onnxkit/ir/traversal.h"
 #include "onnxkit/support/error.h"
@@ -76,8 +75,7 @@ void forget_sizes_after(std::vector<Value*> values) {
 }
 
 void redeclare(Model& model, const ShapeAnalysis& analysis) {
-  DimWriter write(model.graph());
-  const std::set<std::string> fresh(analysis.fresh_names().begin(), analysis.fresh_names().end());
+  DimWriter write(model.graph(), analysis);
   for_each_declared(model, [&](Value& value) {
     const std::optional<Dims>& shape = analysis[value].shape;
     if (!shape || (value.is_graph_input() && value.graph() == &model.graph())) return;
@@ -88,10 +86,10 @@ void redeclare(Model& model, const ShapeAnalysis& analysis) {
     for (size_t axis = 0; axis < shape->size(); ++axis) {
       const Expr& size = (*shape)[axis];
       const Dim& old = value.shape()->dim(axis);
-      const bool is_made_up = std::ranges::any_of(
-          size.symbols(), [&](const std::string& name) { return fresh.contains(name); });
-      if (size.is_number() || (!is_made_up && (old.is_unknown() || old.is_static()))) {
-        if (size.is_resolved()) replace_dim(value, axis, write(size));
+      const bool is_open_to_names = old.is_unknown() || old.is_static();
+      if (size.is_number() ||
+          (is_open_to_names && size.is_resolved() && !write.has_made_up_name(size))) {
+        replace_dim(value, axis, write(size));
       }
     }
   });

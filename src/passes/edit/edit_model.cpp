@@ -20,15 +20,8 @@ namespace onnxkit {
 namespace {
 
 std::vector<Value*> values_defined_by(const Graph& graph) {
-  std::vector<Value*> values(graph.inputs().begin(), graph.inputs().end());
-  for (Value* value : graph.initializers()) {
-    if (!value->is_graph_input()) values.push_back(value);
-  }
-  for (const Node& node : graph) {
-    for (Value* value : node.outputs()) {
-      if (!value->name().empty()) values.push_back(value);
-    }
-  }
+  std::vector<Value*> values;
+  surgery::for_each_definition(graph, [&](Value& value) { values.push_back(&value); });
   return values;
 }
 
@@ -36,7 +29,7 @@ void declare_added_output(Value& value, const Fact& fact, DimWriter& write) {
   if (fact.has_type()) value.set_type(fact.type());
   if (fact.shape) {
     std::vector<Dim> dims;
-    for (const Expr& size : *fact.shape) dims.push_back(write(size));
+    for (const Expr& size : *fact.shape) dims.push_back(write.for_interface(size));
     value.set_shape(Shape::create(std::move(dims)));
   }
   if (!value.type() || (!value.shape() && value.type()->kind() == TypeKind::kTensor)) {
@@ -44,6 +37,30 @@ void declare_added_output(Value& value, const Fact& fact, DimWriter& write) {
                                   quote(value.name()), value.type() ? "rank" : "type",
                                   note_on_newer_opset(value)));
   }
+}
+
+void remove_unused_values(Model& model) {
+  RemoveUnusedNodesPass().run(model);
+  RemoveUnusedInitializersPass().run(model);
+}
+
+// An annotation keeps what it cites, so it has to go before that can. The passes say on a copy what
+// would be left without any.
+void drop_unneeded_annotations(Model& model) {
+  auto& annotations = model.graph().quantization_annotations();
+  if (annotations.empty()) return;
+  const Ref<Model> bare = clone(model);
+  bare->graph().quantization_annotations().clear();
+  const surgery::WithoutTensors spared(bare->graph());
+  remove_unused_values(*bare);
+
+  HashSet<std::string_view> left;
+  for_each_graph(bare->graph(), [&](const Graph& graph) {
+    surgery::for_each_definition(graph, [&](const Value& value) { left.insert(value.name()); });
+  });
+  std::erase_if(annotations, [&](const QuantizationAnnotation& annotation) {
+    return !left.contains(annotation.tensor_name);
+  });
 }
 
 void edit_description(Model& model, const EditOptions& options) {
@@ -90,8 +107,8 @@ Value& value_to_edit(Span<Value*> values, std::string_view name, std::string_vie
 }
 
 void sweep_after_edit(Model& model) {
-  RemoveUnusedNodesPass().run(model);
-  RemoveUnusedInitializersPass().run(model);
+  drop_unneeded_annotations(model);
+  remove_unused_values(model);
   RemoveUnusedFunctionsPass().run(model);
 }
 
@@ -107,7 +124,7 @@ void edit_outputs(Model& model, const EditOptions& options) {
   if (!options.add_outputs.empty()) {
     const std::vector<Value*> values = values_defined_by(graph);
     const ShapeAnalysis analysis(model);
-    DimWriter write(graph);
+    DimWriter write(graph, analysis);
     for (const std::string& name : options.add_outputs) {
       Value& value = value_to_edit(values, name, "value of the main graph");
       if (std::ranges::count(outputs, &value) > 0) continue;

@@ -13,7 +13,7 @@ void edit_names(Model& model, const EditOptions& options);
 
 /// Throws ArgumentError, with the nearest name, if none has this one. `kind` is such as "input".
 Value& value_to_edit(Span<Value*> values, std::string_view name, std::string_view kind);
-/// Removes the nodes, weights and functions that no output needs.
+/// Removes the nodes, weights, quantization annotations and functions that no output needs.
 void sweep_after_edit(Model& model);
 
 }  // namespace onnxkit

@@ -1,6 +1,6 @@
 #include "onnxkit/passes/extract.h"
 
-#include <algorithm>
+#include <optional>
 
 #include "onnxkit/analysis/shapes.h"
 #include "onnxkit/ir/clone.h"
@@ -22,8 +22,7 @@ class InterfaceTypes {
  public:
   InterfaceTypes(const Model& model, bool allow_unknown_rank)
       : analysis_(model),
-        write_(model.graph()),
-        fresh_names_(analysis_.fresh_names().begin(), analysis_.fresh_names().end()),
+        write_(model.graph(), analysis_),
         allow_unknown_rank_(allow_unknown_rank) {}
 
   void declare(const Value& original, Value& copy) {
@@ -47,12 +46,8 @@ class InterfaceTypes {
     if (!copy.shape() || copy.shape()->rank() != sizes.size()) {
       copy.set_shape(Shape::create(std::vector<Dim>(sizes.size())));
     }
-    // A name that inference made up changes with the graph, so it is no part of an interface.
-    const auto is_fresh = [&](const std::string& name) { return fresh_names_.contains(name); };
     for (size_t axis = 0; axis < sizes.size(); ++axis) {
-      const Expr& size = sizes[axis];
-      copy.shape()->set_dim(axis,
-                            std::ranges::any_of(size.symbols(), is_fresh) ? Dim() : write_(size));
+      copy.shape()->set_dim(axis, write_.for_interface(sizes[axis]));
     }
   }
 
@@ -67,7 +62,6 @@ class InterfaceTypes {
 
   ShapeAnalysis analysis_;
   DimWriter write_;
-  HashSet<std::string> fresh_names_;
   bool allow_unknown_rank_;
 };
 

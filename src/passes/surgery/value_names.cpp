@@ -92,14 +92,7 @@ void rename_everywhere(Graph& root, const Renames& renames) {
     for (Value* value : outputs) {
       if (!defining_graph(*value)) value->set_name(renamed(value->name()));
     }
-    for (QuantizationAnnotation& annotation : annotations) {
-      annotation.tensor_name = renamed(annotation.tensor_name);
-      Metadata parameters;
-      for (const Metadata::Entry& entry : annotation.parameter_tensor_names) {
-        parameters.append({entry.key, renamed(entry.value), entry.residue});
-      }
-      annotation.parameter_tensor_names = std::move(parameters);
-    }
+    rename_annotated(annotations, renamed);
     graph.quantization_annotations() = std::move(annotations);
   });
 }

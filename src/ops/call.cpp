@@ -7,12 +7,15 @@
 #include "onnxkit/support/limits.h"
 #include "onnxkit/tensor/elements.h"
 #include "support/strings.h"
+#include "symbolic/work_limit.h"
 
 namespace onnxkit {
 namespace {
 
 // Lists this long are sizes of a Split or the like. Anything longer is a weight.
 constexpr uint64_t kLongestList = 65536;
+// Reading an element, and what a rule then does with it, in the units of WorkLimit.
+constexpr uint64_t kWorkPerElement = 4;
 
 const Tensor* readable_constant(const Fact& fact) {
   const Tensor* tensor = fact.constant.get();
@@ -22,6 +25,7 @@ const Tensor* readable_constant(const Fact& fact) {
 // A tensor whose file is missing is not known, which is no fault of the node.
 template <typename Read>
 auto try_to_read(const Tensor& tensor, Read read) -> std::optional<decltype(read(tensor))> {
+  WorkLimit::charge(tensor.element_count() * kWorkPerElement);
   try {
     return read(tensor);
   } catch (const Error&) {

@@ -36,7 +36,8 @@ Ref<Tensor> result_of(decltype(evaluate)* function, const std::string& node, con
   const Node& only = *model->graph().outputs()[0]->producer();
   const std::vector<Attr*> attrs(only.attrs().begin(), only.attrs().end());
   const Fact output = fact_of(dtype, dims);
-  return function(OpCall(only, 21, nullptr, known, attrs), {&output}).front();
+  KernelBudget budget;
+  return function(OpCall(only, 21, nullptr, known, attrs), {&output}, budget).front();
 }
 
 bool is_in_memory(const Ref<Tensor>& tensor) {

@@ -140,6 +140,16 @@ TEST(InlineFunctions, PassesOnTheCallsNotesAndCountsCalls) {
                                    testing::FieldsAre(OpId("local", "G"), 0, 2)));
 }
 
+TEST(InlineFunctions, CountsEachPassedAttributeByItsOwnCopies) {
+  const auto level = [](int i, const std::string& callee) {
+    return " def F" + std::to_string(i) + " <a, b, c, d> (v) => (r) { r = local." + callee +
+           "<a: int = @a, b: int = @b, c: int = @c, d: int = @d>(v) }";
+  };
+  std::string text = "g (x) => (y) { y = local.F20<a = 1, b = 2, c = 3, d = 4>(x) }";
+  for (int i = 0; i <= 20; ++i) text += level(i, i == 0 ? "Other" : "F" + std::to_string(i - 1));
+  EXPECT_EQ(P().run(*model_of(text)), 21U);
+}
+
 TEST(InlineFunctions, RefusesRecursion) {
   const Ref<Model> model =
       model_of(R"(g (x) => (y) { y = local.E(x) } def E (v) => (r) { r = local.F(v) }

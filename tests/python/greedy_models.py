@@ -42,6 +42,17 @@ def sparse(nodes, dims, as_attribute=False, **options):
     return result
 
 
+def sparse_integers(dims):
+    one, zero = (numpy_helper.from_array(np.full(1, i, np.int64), "w") for i in (1, 0))
+    return helper.make_sparse_tensor(one, zero, dims)
+
+
+def sparse_indices():
+    result = model("y = Gather(x, w)", x="1,2", y="?,?,?")
+    result.graph.sparse_initializer.append(sparse_integers([1, BIG]))
+    return result
+
+
 def without_data(dims, dtype=TensorProto.FLOAT):
     result = model("y = Add(x, w)", x="1", y="?")
     result.graph.initializer.add(name="w", dims=dims, data_type=dtype)
@@ -55,6 +66,50 @@ def calls(depth, body, leaf="b = Sin(a)"):
         f'<domain: "local", {OPSETS}> f{i} (a) => (b) {{ {text} }}' for i, text in enumerate(bodies)
     )
     return model("y = local.f0(x)", functions=" ".join(functions))
+
+
+def inferred_often(nodes):
+    """The nodes may read w, a long list."""
+    result = calls(18, "t = F(a) b = F(t)", f"{nodes} b = Sin(a)")
+    constant = helper.make_node("Constant", [], ["w"], sparse_value=sparse_integers([65536]))
+    result.functions[-1].node.insert(0, constant)
+    return result
+
+
+def ones(count):
+    return ",".join("1" * count)
+
+
+def passed_down(depth, length):
+    """Many calls hand one long list down to their last function."""
+    result = calls(depth, "t = F(a) b = F(t)", "b = local.Other(a)")
+    result.graph.node[0].attribute.append(helper.make_attribute("list", [1] * length))
+    for function in result.functions:
+        function.attribute.append("list")
+        for node in function.node:
+            node.attribute.add(name="list", ref_attr_name="list", type=onnx.AttributeProto.INTS)
+    return result
+
+
+def with_notes(result, node_of):
+    helper.set_metadata_props(node_of(result), {"trace": "t" * 15_000})
+    return result
+
+
+def with_missing_file(result):
+    """It claims a terabyte of weights."""
+    weights = result.graph.initializer.add(name="far", dims=[HUGE], data_type=TensorProto.UINT8)
+    weights.data_location = TensorProto.EXTERNAL
+    weights.external_data.add(key="location", value="missing.data")
+    result.graph.output.append(helper.make_tensor_value_info("far", TensorProto.UINT8, [HUGE]))
+    return result
+
+
+def many_factors():
+    """The kernel would widen each of them."""
+    equation = ",".join("a" * 1500) + "->"
+    product = f'y = Einsum<equation = "{equation}">({",".join("w" * 1500)})'
+    return model(f"w = ConstantOfShape{ONE}(s) {product}", ints("s", 100_000), "1", "")
 
 
 def nested(depth, trips=None):
@@ -139,6 +194,7 @@ MODELS = {
     "sparse matrix": lambda: sparse("y = MatMul(x, w)", [1 << 20, 1 << 20], **MATRIX),
     "sparse attribute": lambda: sparse("y = MatMul(x, w)", [1 << 20, 1 << 20], True, **MATRIX),
     "sparse sum": lambda: sparse("s = ReduceSum(w) y = Add(x, s)", [HUGE], **VECTOR),
+    "sparse indices": sparse_indices,
     # Constants that are computed.
     "filled term": lambda: model(f"w = ConstantOfShape{ONE}(s) y = Add(x, w)", SQUARE, "1", "?,?"),
     "filled gigabytes": lambda: model(
@@ -159,6 +215,8 @@ MODELS = {
     "filled kernel": lambda: model(
         f"w = ConstantOfShape{ONE}(s) y = Conv(x, w)", ints("s", 1, 1, 300, 300), "1,1,300,300"
     ),
+    "many factors": many_factors,
+    "many factors and a missing file": lambda: with_missing_file(many_factors()),
     "range": lambda: model(
         "w = Range(a, b, c) y = Add(x, w)",
         "float a = {0}, float b = {1e12}, float c = {1}",
@@ -240,6 +298,13 @@ MODELS = {
         13, "t = F(a) b = F(t)", f"{'n' * 2000} = Sin(a) b = Cos({'n' * 2000})"
     ),
     "copied edges": lambda: calls(11, "t = F(a) b = F(t)", f"b = Max({', '.join('a' * 1000)})"),
+    "passed list": lambda: passed_down(13, 8000),
+    "copied notes": lambda: with_notes(
+        calls(13, "t = F(a) b = F(t)"), lambda result: result.functions[-1].node[0]
+    ),
+    "notes of a call": lambda: with_notes(
+        calls(13, "t = F(a) b = F(t)"), lambda result: result.graph.node[0]
+    ),
     "nested branches": lambda: nested(120),
     "too deep branches": lambda: nested(200),
     "nested loops": lambda: nested(60, 2),
@@ -253,5 +318,16 @@ MODELS = {
         f"s = Shape(x) {chain(60, '$ = Add(@, s) # = Mul($, @)', 's')} y = Expand(x, last)",
         x="a,b",
         y="?,?",
+    ),
+}
+
+# These use up the limit on repeated inference, which takes a moment in each verb that infers.
+INFERRED_OFTEN = {
+    "list": lambda: inferred_often(f"c = Constant<value_ints = [{ones(5000)}]>()"),
+    "conflict": lambda: inferred_often(f"c = Transpose<perm = [{ones(5000)}]>(a)"),
+    "reading": lambda: inferred_often("c = Reshape(a, w)"),
+    "sequence": lambda: inferred_often(
+        f"n = NonZero(a) s = Constant<value_ints = [{ones(60)}]>() e = Expand(n, s) "
+        f"q = SequenceConstruct({','.join('e' * 128)})"
     ),
 }

@@ -6,7 +6,7 @@ import resource
 import numpy as np
 import pytest
 
-from greedy_models import MODELS
+from greedy_models import INFERRED_OFTEN, MODELS
 from program import REPOSITORY
 
 HANG_SECONDS = 120
@@ -43,6 +43,9 @@ REFUSALS = {
     "copied constants": INLINING,
     "copied text": INLINING,
     "copied edges": INLINING,
+    "passed list": INLINING,
+    "copied notes": INLINING,
+    "notes of a call": INLINING,
 }
 
 
@@ -85,3 +88,14 @@ def test_a_small_model_is_handled_or_refused(onnxkit, tmp_path, kind):
         assert done.returncode != 2 or "onnxkit: error: " in done.stderr, command
         if command[0] == refusing_verb:
             assert done.returncode == status and message in done.stderr, done.stderr
+
+
+@pytest.mark.release_build
+@pytest.mark.parametrize("kind", INFERRED_OFTEN)
+def test_a_costly_node_is_not_inferred_in_every_call(onnxkit, tmp_path, kind):
+    (tmp_path / "in.onnx").write_bytes(INFERRED_OFTEN[kind]().SerializeToString())
+    command = ["shapes", "in.onnx", "--json"]
+    done = onnxkit(
+        *command, status=(0, 1), cwd=tmp_path, preexec_fn=cap_resources, timeout=HANG_SECONDS
+    )
+    assert "too many calls" in done.stdout

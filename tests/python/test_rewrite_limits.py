@@ -161,6 +161,47 @@ def test_the_work_of_many_folds_is_limited(optimizer):
     assert "limit on work" in str(outcome.report["rewrite"])
 
 
+def unfolded_reasons(outcome):
+    return [entry["reason"] for entry in outcome.report["rewrite"]["unfolded"]]
+
+
+def test_the_steps_of_every_kernel_count_as_work(optimizer):
+    # Each announces half of all the steps, and then gives up at its first number.
+    pools = " ".join(f"y{i} = MaxPool<kernel_shape = [{90 + i}, 90]>(w)" for i in range(4))
+    model = parse(f"""g () => ({",".join(f"float[] y{i}" for i in range(4))})
+        <int64[4] s = {{1, 1, 160, 160}}> {{
+        w = ConstantOfShape<value = float[1] {{inf}}>(s) {pools}
+    }}""")
+    assert "too long" in unfolded_reasons(optimizer.run(model))[-1]
+
+
+@pytest.mark.parametrize(
+    ("options", "offsets", "folds"),
+    [
+        ((), [], False),
+        (("--fold-limit", "16M"), [], True),
+        ((), [i << 20 for i in range(12)], True),
+        ((), [0] * 12, False),
+    ],
+)
+def test_a_folds_memory_follows_the_limit_and_the_real_weights(
+    optimizer, tmp_path, options, offsets, folds
+):
+    # The kernel loads and widens each factor, 600 MB in all. The empty one leaves nothing to add.
+    model = parse(f"""g () => (float[] y) <int64[1] s = {{125000}}, float[0] none = {{}}> {{
+        w = ConstantOfShape(s) y = Einsum<equation = "{"a," * 400}b->">({"w," * 400}none)
+    }}""")
+    (tmp_path / "data").write_bytes(bytes(max(offsets, default=0) + (1 << 20)))
+    for i, offset in enumerate(offsets):
+        weights = model.graph.initializer.add(name=f"far{i}", dims=[1 << 20])
+        weights.data_type, weights.data_location = weights.UINT8, weights.EXTERNAL
+        for key, value in {"location": "data", "offset": offset, "length": 1 << 20}.items():
+            weights.external_data.add(key=key, value=str(value))
+        model.graph.output.append(helper.make_tensor_value_info(f"far{i}", weights.UINT8, None))
+    reasons = unfolded_reasons(optimizer.run(model, *options))
+    assert reasons == ([] if folds else ["computing it would take too much memory"])
+
+
 def test_constants_leave_the_inputs_before_ir_version_4(optimizer):
     count = range(40)
     model = f"""<ir_version: 3, opset_import: ["" : 8]>

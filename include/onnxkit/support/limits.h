@@ -51,8 +51,14 @@ inline constexpr uint64_t kMaxRepeatedInferences = 1'000'000;
 inline constexpr uint64_t kMaxKernelBytes = uint64_t{1} << 31;
 inline constexpr uint64_t kMaxKernelSteps = uint64_t{1} << 30;
 
-/// Bytes that rewriting one model may read from constants or compute: this many for each byte of
-/// its weights and of its limit on growth, and these besides. Past it, only small ones are.
+/// Bytes that a fold may hold, within the limit above: this many for each byte of the model's
+/// weights and of its limit on growth, and these besides. Kernels widen numbers to 64 bits.
+inline constexpr uint64_t kMaxFoldBytesPerByte = 32;
+inline constexpr uint64_t kMaxSpareFoldBytes = uint64_t{1} << 28;
+
+/// Bytes that rewriting one model may read from constants or compute, with the steps of its folds:
+/// this many for each byte of its weights and of its limit on growth, and these besides. Past it,
+/// only small constants are handled.
 inline constexpr uint64_t kMaxWorkPerByte = 64;
 inline constexpr uint64_t kMaxSpareWork = uint64_t{1} << 30;
 

@@ -19,8 +19,6 @@ void InferenceEngine::start() {
   declare_interface();
 }
 
-bool InferenceEngine::infer(const Node& node) { return infer_node(node); }
-
 void InferenceEngine::refine(const Value& value, const Fact& other) {
   Fact own = fact(value);
   if (&fact(value) == &other || own.container || other.container || own.constant) return;

@@ -14,8 +14,6 @@ namespace onnxkit {
 namespace {
 
 constexpr size_t kNodesBetweenPolls = 4096;
-// So many edges take about as long as a node does.
-constexpr size_t kEdgesPerVisit = 8;
 
 // Sets a variable until the end of the block.
 template <typename T>
@@ -37,12 +35,6 @@ bool has_nameless_part(const Fact& fact) {
     return !size.is_unknown() && !size.is_resolved();
   };
   return !fact.is_resolved() || (fact.values && std::ranges::any_of(*fact.values, is_nameless));
-}
-
-bool is_trained(const Model& model, const Value& value) {
-  return std::ranges::any_of(model.training_info, [&](const TrainingInfo& step) {
-    return step.update_binding.find(value.name()) || step.initialization_binding.find(value.name());
-  });
 }
 
 }  // namespace
@@ -78,10 +70,6 @@ std::optional<size_t> InferenceEngine::gap_of(const Value& value) const noexcept
   return entry->gap;
 }
 
-bool InferenceEngine::can_repeat() const noexcept {
-  return repeated_nodes_ < limits::kMaxRepeatedInferences;
-}
-
 OperatorTable& InferenceEngine::operators_for(const Graph& root) {
   std::unique_ptr<OperatorTable>& table = operator_tables_[&root];
   if (!table) {
@@ -91,66 +79,11 @@ OperatorTable& InferenceEngine::operators_for(const Graph& root) {
   return *table;
 }
 
-// --- What a graph starts with. ---
-
-Fact InferenceEngine::declared_fact(const Value& value,
-                                    Expr (detail::SizeKnowledge::*size_named)(std::string_view)) {
-  Fact fact = fact_of_type(value.type());
-  if (!value.shape()) return fact;
-  for (Dims& dims = fact.shape.emplace(); const Dim& dim : value.shape()->dims()) {
-    if (dim.is_static()) {
-      dims.emplace_back(dim.number());
-    } else {
-      dims.push_back(dim.is_unknown() ? Expr() : (sizes_.*size_named)(dim.name()));
-    }
-  }
-  return fact;
-}
-
-void InferenceEngine::declare_interface() {
-  for (const Value* input : model_.graph().inputs()) {
-    Fact fact = declared_fact(*input, &detail::SizeKnowledge::named_size);
-    if (!fact.has_type() && input->const_value()) fact.dtype = input->const_value()->dtype();
-    tidy(fact);
-    uint32_t gap = kNoGap;
-    if (!fact.is_resolved()) {
-      const char* lack = "a dimension that has neither a number nor a name";
-      if (!fact.shape) lack = "no shape";
-      gap = add_gap({input, nullptr, strformat("it has {}", fact.has_type() ? lack : "no type")});
-    }
-    bind(*input, std::move(fact), gap);
-  }
-  for (const Value* output : model_.graph().outputs()) {
-    if (!output->shape()) continue;
-    for (const Dim& dim : output->shape()->dims()) sizes_.reserve_name(dim.name());
-  }
-  bind_initializers(model_.graph(), model_.ir_version >= 4 ? model_.graph().inputs().size() : 0);
-}
-
-// An initializer among the inputs that are fed is only a default.
-void InferenceEngine::bind_initializers(const Graph& graph, size_t fed_inputs) {
-  if (graph.initializer_count() == 0) return;
-  const auto inputs = graph.inputs().first(std::min(fed_inputs, graph.inputs().size()));
-  const HashSet<const Value*> fed(inputs.begin(), inputs.end());
-  for (const Value* value : graph.initializers()) {
-    if (value->const_value() && !fed.contains(value)) bind_constant(*value);
-  }
-}
-
-void InferenceEngine::bind_constant(const Value& initializer) {
-  Tensor& tensor = *initializer.const_value();
-  Fact fact = is_trained(model_, initializer) ? fact_of_shape(tensor) : fact_of_constant(tensor);
-  if (fact.shape->size() > limits::kMaxInferredRank) fact = type_only(fact);
-  bind(initializer, std::move(fact), kNoGap);
-}
-
-// --- The walk. ---
-
 void InferenceEngine::infer_nodes(const Graph& graph) {
   if (const auto order = orders_.find(&graph); order != orders_.end()) {
-    for (const Node* node : std::vector(order->second)) infer_node(*node);
+    for (const Node* node : std::vector(order->second)) infer(*node);
   } else {
-    for (const Node* node = graph.first_node(); node; node = node->next()) infer_node(*node);
+    for (const Node* node = graph.first_node(); node; node = node->next()) infer(*node);
   }
 }
 
@@ -188,12 +121,9 @@ std::vector<Fact> InferenceEngine::infer_subgraph(const Graph& graph, std::vecto
   return outputs;
 }
 
-bool InferenceEngine::infer_node(const Node& node) {
-  if (visit_ == Visit::kTrial || !calls_.empty()) {
-    // Each level of loops multiplies the trials, so deep ones count for more.
-    repeated_nodes_ += (visit_ == Visit::kTrial ? depth_ : 1) +
-                       (node.inputs().size() + node.outputs().size()) / kEdgesPerVisit;
-  }
+bool InferenceEngine::infer(const Node& node) {
+  // Each level of loops multiplies the trials, so deep ones count for more.
+  if (is_repeating()) repetition_.count_visit(node, visit_ == Visit::kTrial ? depth_ : 1);
   if (++visited_nodes_ % kNodesBetweenPolls == 0) poll_interrupt();
   const Operator& op = frames_.back().operators[node.op()];
 
@@ -208,9 +138,11 @@ bool InferenceEngine::infer_node(const Node& node) {
   std::vector<Ref<Attr>> owned;
   std::vector<Attr*> resolved;
   const OpCall call(node, op.opset, op.schema, inputs, resolve_attrs(node, owned, resolved));
+  if (is_repeating()) repetition_.count_attrs(call.attrs());
   ShapeContext context(call, outputs, sizes_);
 
   std::string conflict;
+  const uint64_t work_before = WorkLimit::work_done();
   holder_ = &node;
   sizes_.set_node(&node);
   try {
@@ -224,7 +156,11 @@ bool InferenceEngine::infer_node(const Node& node) {
     for (size_t i = 0; i < outputs.size(); ++i) {
       op.complete_type(call, i, outputs[i] = type_only(outputs[i]));
     }
-    if (visit_ == Visit::kFinal) conflicts_.push_back({&node, calls_, conflict});
+    if (visit_ == Visit::kFinal) add_conflict({&node, calls_, conflict});
+  }
+  // The nodes of a subgraph or a function have counted their own.
+  if (is_repeating() && !op.function && !op.control_flow) {
+    repetition_.count_work(WorkLimit::work_done() - work_before);
   }
 
   uint32_t gap = kNoGap;
@@ -308,7 +244,7 @@ void InferenceEngine::call_function(const Function& function, ShapeContext& cont
     inputs.push_back(context.input(i));
     if (!context.has_input(i)) omitted_.insert(body.inputs()[i]);
   }
-  repeated_nodes_ += inputs.size();
+  repetition_.count_nodes(inputs.size());
   frames_.push_back({operators_for(body), &function, context.attrs()});
   calls_.push_back(&context.node());
   std::vector<Fact> outputs = infer_subgraph(body, std::move(inputs), Visit::kFinal);
@@ -335,87 +271,6 @@ void InferenceEngine::use_declarations(ShapeContext& context, std::string reason
                             ? declared_fact(output, &detail::SizeKnowledge::declared_size)
                             : fact_of_type(output.type());
   }
-}
-
-// --- Keeping facts. ---
-
-void InferenceEngine::name_unknown_sizes(Fact& fact) {
-  if (fact.container) {
-    if (has_kind(fact, TypeKind::kSequence) && fact.length.is_unknown()) {
-      fact.length = sizes_.nameless_size();
-    }
-  } else if (fact.shape) {
-    for (Expr& size : *fact.shape) size = size.is_unknown() ? sizes_.nameless_size() : size;
-  }
-}
-
-// Brings what a rule wrote into the form that other rules count on.
-void InferenceEngine::tidy(Fact& fact) {
-  const WorkLimit limit(WorkLimit::kPerList);
-  if (fact.shape && fact.shape->size() > limits::kMaxInferredRank) fact = type_only(fact);
-  for (size_t axis = 0; fact.shape && axis < fact.shape->size(); ++axis) {
-    Expr& size = (*fact.shape)[axis];
-    if (!size.is_number()) size = sizes_.simplify(size);
-    if (size.number().value_or(0) < 0) {
-      throw ShapeError(
-          strformat("an output would have the shape {}", escape(to_string(*fact.shape))));
-    }
-  }
-  name_unknown_sizes(fact);
-  if (fact.values &&
-      (fact.values->size() > limits::kMaxTrackedElements || !fact.shape || fact.denominator < 1 ||
-       std::ranges::all_of(*fact.values, &Expr::is_unknown) ||
-       !std::ranges::all_of(*fact.shape, &Expr::is_number) ||
-       product(*fact.shape) != static_cast<int64_t>(fact.values->size()))) {
-    fact.values.reset();
-  }
-  if (!fact.values) {
-    fact.denominator = 1;
-    return;
-  }
-  for (Expr& value : *fact.values) {
-    if (!value.is_number()) value = sizes_.simplify(value);
-  }
-}
-
-uint32_t InferenceEngine::inherited_gap(const Node& node) const {
-  for (const Value* input : node.inputs()) {
-    if (const auto gap = input ? gap_of(*input) : std::nullopt) return static_cast<uint32_t>(*gap);
-  }
-  return kNoGap;
-}
-
-uint32_t InferenceEngine::find_gap(const Node& node, const Value& value,
-                                   const ShapeContext& context, std::string_view conflict) {
-  if (!conflict.empty()) return add_gap({&value, &node, std::string(conflict)});
-  if (const uint32_t gap = inherited_gap(node); gap != kNoGap) return gap;
-  const std::string& reason = context.explanation();
-  return add_gap({&value, &node, reason.empty() ? "its inputs do not settle its shape" : reason});
-}
-
-uint32_t InferenceEngine::add_gap(ShapeGap gap) {
-  if (visit_ == Visit::kTrial || !records_gaps_) return kNoGap;
-  gaps_.push_back(std::move(gap));
-  return static_cast<uint32_t>(gaps_.size() - 1);
-}
-
-void InferenceEngine::bind(const Value& value, Fact fact, uint32_t gap) {
-  auto found = distinct_facts_.find(&fact);
-  if (found == distinct_facts_.end()) {
-    found = distinct_facts_.insert(&facts_.emplace_back(SharedFact{std::move(fact)})).first;
-  }
-  auto* shared = static_cast<SharedFact*>(*found);
-  ++shared->holders;
-  Entry& entry = entries_[&value];
-  if (entry.fact) --entry.fact->holders;
-  entry = {shared, gap};
-}
-
-void InferenceEngine::forget_graph(const Graph& graph) {
-  for (const Value* input : graph.inputs()) entries_[input] = {};
-  for_each_node(graph, [&](const Node& node) {
-    for (const Value* output : node.outputs()) entries_[output] = {};
-  });
 }
 
 void observe_inference(const Model& model,

@@ -11,6 +11,7 @@
 #include "analysis/call_graph.h"
 #include "analysis/inference/observer.h"
 #include "analysis/inference/operators.h"
+#include "analysis/inference/repetition.h"
 #include "onnxkit/analysis/shapes.h"
 #include "onnxkit/ops/shape_context.h"
 #include "ops/facts.h"
@@ -80,7 +81,7 @@ class InferenceEngine {
   /// Gives the graph's first inputs these facts, and returns those of its outputs.
   std::vector<Fact> infer_subgraph(const Graph& graph, std::vector<Fact> inputs, Visit visit);
   /// Whether walking the same nodes again is still within the limit.
-  bool can_repeat() const noexcept;
+  bool can_repeat() const noexcept { return repetition_.is_within_limit(); }
   /// Gives each unknown size of a tensor, and the length of a sequence, a symbol.
   void name_unknown_sizes(Fact& fact);
 
@@ -117,12 +118,12 @@ class InferenceEngine {
     bool operator()(const Fact* a, const Fact* b) const noexcept { return same_fact(*a, *b); }
   };
 
+  bool is_repeating() const noexcept { return visit_ == Visit::kTrial || !calls_.empty(); }
   void declare_interface();
   void bind_initializers(const Graph& graph, size_t fed_inputs);
   Fact declared_fact(const Value& value,
                      Expr (detail::SizeKnowledge::*size_named)(std::string_view));
   void infer_nodes(const Graph& graph);
-  bool infer_node(const Node& node);
   std::span<Attr* const> resolve_attrs(const Node& node, std::vector<Ref<Attr>>& owned,
                                        std::vector<Attr*>& resolved) const;
   void apply_rule(const Operator& op, ShapeContext& context);
@@ -133,6 +134,7 @@ class InferenceEngine {
                     std::string_view conflict);
   uint32_t inherited_gap(const Node& node) const;
   uint32_t add_gap(ShapeGap gap);
+  void add_conflict(ShapeConflict conflict);
   void bind(const Value& value, Fact fact, uint32_t gap);
   void forget_graph(const Graph& graph);
   OperatorTable& operators_for(const Graph& root);
@@ -157,7 +159,7 @@ class InferenceEngine {
   std::deque<Scratch> scratch_;
   uint64_t visited_nodes_ = 0;
   Visit visit_ = Visit::kFinal;
-  uint64_t repeated_nodes_ = 0;
+  Repetition repetition_;
   // What an unresolved input of the subgraph or function being entered is put down to.
   const Node* holder_ = nullptr;
 

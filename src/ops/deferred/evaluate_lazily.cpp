@@ -47,10 +47,11 @@ bool are_all_small(Span<const Fact*> outputs) {
 
 }  // namespace
 
-std::vector<Ref<Tensor>> evaluate_lazily(const OpCall& call, Span<const Fact*> outputs) {
+std::vector<Ref<Tensor>> evaluate_lazily(const OpCall& call, Span<const Fact*> outputs,
+                                         KernelBudget& budget) {
   const InputSummary inputs = summarize_inputs(call);
   if (inputs.all_in_memory || (inputs.all_small && are_all_small(outputs))) {
-    return evaluate(call, outputs);
+    return evaluate(call, outputs, budget);
   }
 
   // An input such as a Python tensor has to be loaded, and no result may then hold on to it.
@@ -62,7 +63,7 @@ std::vector<Ref<Tensor>> evaluate_lazily(const OpCall& call, Span<const Fact*> o
   };
   std::vector<Ref<Tensor>> results = recipes_for(call, outputs, ingredient);
   const bool are_recipes = !results.empty();
-  if (!are_recipes) results = evaluate(call, outputs);
+  if (!are_recipes) results = evaluate(call, outputs, budget);
 
   for (Ref<Tensor>& result : results) {
     if (!result || result->dtype() == DataType::kString) continue;

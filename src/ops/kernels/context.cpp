@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "onnxkit/support/limits.h"
 #include "onnxkit/tensor/elements.h"
 #include "ops/kernels/numbers.h"
 
@@ -23,13 +22,15 @@ Sizes with_size(Span<int64_t> dims, size_t axis, size_t size) {
   return result;
 }
 
-Ref<Tensor> string_tensor(const Array& array, uint64_t most_bytes) {
+Ref<Tensor> string_tensor(Context& context, const Array& array) {
   const std::span elements(array.elements<const std::string*>(), array.count);
   uint64_t total = 0;
   for (const std::string* text : elements) {
     total += text ? text->size() : 0;
-    require_defined(total <= most_bytes, "its strings would take too much memory");
+    require_defined(total <= kMostImpliedBytes, "its strings would take too much memory");
   }
+  context.reserve(array.count, sizeof(std::string));
+  context.reserve(total, 1);
   std::vector<std::string> strings;
   strings.reserve(array.count);
   for (const std::string* text : elements) strings.push_back(text ? *text : std::string());
@@ -38,8 +39,12 @@ Ref<Tensor> string_tensor(const Array& array, uint64_t most_bytes) {
 
 }  // namespace
 
-Context::Context(const OpCall& call, Span<const Fact*> outputs)
-    : OpCall(call), outputs_(outputs), arrays_(call.input_count()), results_(outputs.size()) {}
+Context::Context(const OpCall& call, Span<const Fact*> outputs, KernelBudget& budget)
+    : OpCall(call),
+      outputs_(outputs),
+      budget_(budget),
+      arrays_(call.input_count()),
+      results_(outputs.size()) {}
 
 const Tensor& Context::tensor(size_t index) const {
   require(static_cast<bool>(input(index).constant), "an input is missing");
@@ -194,15 +199,13 @@ Array Context::take(const Array& source, size_t axis, Span<int64_t> positions) {
 }
 
 void Context::spend(uint64_t count, uint64_t each) {
-  require_defined(each == 0 || count <= (limits::kMaxKernelSteps - steps_) / each,
-                  "computing it would take too long");
-  steps_ += count * each;
+  require_defined(each == 0 || count <= budget_.steps / each, "computing it would take too long");
+  budget_.steps -= count * each;
 }
 
 void Context::reserve(uint64_t count, uint64_t width) {
-  require_defined(count <= (limits::kMaxKernelBytes - bytes_) / width,
-                  "computing it would take too much memory");
-  bytes_ += count * width;
+  require_defined(count <= budget_.bytes / width, "computing it would take too much memory");
+  budget_.bytes -= count * width;
 }
 
 Sizes Context::output_dims(size_t index) const {
@@ -213,8 +216,7 @@ Sizes Context::output_dims(size_t index) const {
 
 void Context::set_output(const Array& array, size_t index) {
   if (array.dtype == DataType::kString) {
-    reserve(array.count, sizeof(std::string));
-    set_output(string_tensor(array, kMostImpliedBytes), index);
+    set_output(string_tensor(*this, array), index);
   } else if (is_packed(array.dtype)) {
     set_output(Tensor::from_unpacked(array.dtype, array.dims, array.buffer.bytes), index);
   } else {

@@ -30,10 +30,10 @@ inline int64_t checked_index(int64_t index, int64_t size) {
   return index < 0 ? index + size : index;
 }
 
-/// One evaluation of a node. It counts the memory and the work against their limits.
+/// One evaluation of a node. It takes the memory and the work off a budget.
 class Context : public OpCall {
  public:
-  Context(const OpCall& call, Span<const Fact*> outputs);
+  Context(const OpCall& call, Span<const Fact*> outputs, KernelBudget& budget);
 
   // --- Inputs. ---
 
@@ -83,12 +83,11 @@ class Context : public OpCall {
 
  private:
   std::span<const Fact* const> outputs_;
+  KernelBudget& budget_;
   std::vector<std::optional<Array>> arrays_;
   std::vector<Ref<Tensor>> results_;
   std::vector<std::shared_ptr<const std::vector<std::string>>> input_strings_;
   std::deque<std::string> strings_;
-  uint64_t bytes_ = 0;
-  uint64_t steps_ = 0;
 };
 
 }  // namespace onnxkit::kernels

@@ -49,10 +49,11 @@ Kernel Table::find(OpId op) const noexcept {
 
 bool has_kernel(OpId op) { return kernels::builtin_kernels().find(op) != nullptr; }
 
-std::vector<Ref<Tensor>> evaluate(const OpCall& call, Span<const Fact*> outputs) {
+std::vector<Ref<Tensor>> evaluate(const OpCall& call, Span<const Fact*> outputs,
+                                  KernelBudget& budget) {
   const kernels::Kernel kernel = kernels::builtin_kernels().find(call.node().op());
   kernels::require_defined(kernel != nullptr, "onnxkit has no kernel for its operator");
-  kernels::Context context(call, outputs);
+  kernels::Context context(call, outputs, budget);
   if (std::ranges::all_of(outputs, kernels::is_empty)) {
     for (size_t i = 0; i < outputs.size(); ++i) context.set_output(context.allocate_output(i), i);
   } else {

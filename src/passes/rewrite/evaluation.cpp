@@ -1,7 +1,6 @@
 // Computing constant nodes, within the limits on growth and on work.
 
 #include <algorithm>
-#include <cmath>
 
 #include "onnxkit/support/limits.h"
 #include "ops/evaluate.h"
@@ -11,24 +10,37 @@
 namespace onnxkit::detail {
 namespace {
 
-// The bytes that a node reads, and its multiplications if it is a product.
-uint64_t work_of_reading(const OpCall& call, const Fact& output) {
-  const Node& node = call.node();
-  if (is_one_of(node, {"Slice", "Gather", "Shape", "Size"})) return 0;
+uint64_t bytes_read_by(const OpCall& call) {
+  if (is_one_of(call.node(), {"Slice", "Gather", "Shape", "Size"})) return 0;
   uint64_t bytes = 0;
-  // For matrices [m,k] and [k,n], this is the square of m * k * n.
-  auto squared_steps =
-      static_cast<double>(output.shape ? product(*output.shape).number().value_or(0) : 0);
   for (size_t i = 0; i < call.input_count(); ++i) {
     const Tensor* tensor = call.input(i).constant.get();
-    if (!tensor) continue;
-    bytes = std::min(bytes + tensor->byte_size(), limits::kMaxTensorElements);
-    if (i < 2) squared_steps *= static_cast<double>(tensor->element_count());
+    if (tensor) bytes = std::min(bytes + tensor->byte_size(), limits::kMaxTensorElements);
   }
-  if (!is_one_of(node, {"MatMul", "Gemm", "Einsum", "Conv", "ConvTranspose"})) return bytes;
-  const auto most = static_cast<double>(limits::kMaxKernelSteps);
-  return bytes + static_cast<uint64_t>(std::min(std::sqrt(squared_steps), most));
+  return bytes;
 }
+
+// A kernel's budget. When it goes, what the kernel took beyond `paid_bytes` is counted as work,
+// whether or not that gave a result.
+class MeteredBudget {
+ public:
+  MeteredBudget(Growth& growth, uint64_t paid_bytes)
+      : growth_(growth), paid_bytes_(paid_bytes), granted_(growth.budget_for_fold(paid_bytes)) {}
+  ~MeteredBudget() {
+    const uint64_t held = granted_.bytes - left_.bytes;
+    growth_.charge(held - std::min(held, paid_bytes_) + (granted_.steps - left_.steps));
+  }
+  MeteredBudget(const MeteredBudget&) = delete;
+  MeteredBudget& operator=(const MeteredBudget&) = delete;
+
+  KernelBudget& left() noexcept { return left_; }
+
+ private:
+  Growth& growth_;
+  uint64_t paid_bytes_;
+  KernelBudget granted_;
+  KernelBudget left_ = granted_;
+};
 
 }  // namespace
 
@@ -63,11 +75,11 @@ std::vector<Ref<Tensor>> RewriteState::evaluate(const Node& node) {
   std::vector<const Fact*> outputs;
   for (const Value* output : node.outputs()) outputs.push_back(&engine_.fact(*output));
   const OpCall& own = call(node);
-  if (!growth_.spend(work_of_reading(own, *outputs.front()) + bytes_of_outputs(node).value_or(0))) {
-    throw CannotEvaluate("the model's limit on work is used up");
-  }
+  const uint64_t bytes = bytes_read_by(own) + bytes_of_outputs(node).value_or(0);
+  if (!growth_.spend(bytes)) throw CannotEvaluate("the model's limit on work is used up");
+  MeteredBudget budget(growth_, bytes);
   try {
-    return evaluate_lazily(own, outputs);
+    return evaluate_lazily(own, outputs, budget.left());
   } catch (const CannotEvaluate&) {
     throw;
   } catch (const IoError&) {

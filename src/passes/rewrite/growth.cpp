@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "onnxkit/ir/traversal.h"
 #include "onnxkit/support/limits.h"
 #include "support/strings.h"
 
@@ -16,6 +15,8 @@ constexpr uint64_t kNoLimit = uint64_t{1} << 60;
 
 // Work up to this is as cheap as visiting the node, and is not counted.
 constexpr uint64_t kFreeWork = 1 << 14;
+// What a kernel may hold when no work is left: enough to widen the smallest elements of that.
+constexpr uint64_t kFreeBytes = kFreeWork * limits::kMaxFoldBytesPerByte;
 
 }  // namespace
 
@@ -23,11 +24,12 @@ Growth::Growth(const Model& model, std::optional<uint64_t> limit)
     : has_default_limit_(!limit),
       most_for_each_(std::min(limit.value_or(kDefaultLimit), kNoLimit)),
       most_in_all_(most_for_each_) {
-  uint64_t weights = 0;
-  for_each_tensor(model.graph(), [&](const Tensor& tensor) { weights += stored_bytes(tensor); });
+  const uint64_t weights = std::min(bytes_at_hand(model.graph()), kNoLimit);
   if (!limit) most_in_all_ = std::clamp(weights / kWeightsPerByteOfGrowth, most_in_all_, kNoLimit);
   const uint64_t bytes = std::min(weights + most_in_all_, kNoLimit / limits::kMaxWorkPerByte);
   work_left_ = limits::kMaxSpareWork + bytes * limits::kMaxWorkPerByte;
+  most_held_ = std::min(limits::kMaxSpareFoldBytes + bytes * limits::kMaxFoldBytesPerByte,
+                        limits::kMaxKernelBytes);
 }
 
 bool Growth::is_overdrawn() const noexcept {
@@ -35,10 +37,18 @@ bool Growth::is_overdrawn() const noexcept {
 }
 
 bool Growth::spend(uint64_t work) noexcept {
-  if (work <= kFreeWork) return true;
-  if (work > work_left_) return false;
-  work_left_ -= work;
+  if (work > std::max(work_left_, kFreeWork)) return false;
+  charge(work);
   return true;
+}
+
+void Growth::charge(uint64_t work) noexcept {
+  if (work > kFreeWork) work_left_ -= std::min(work, work_left_);
+}
+
+KernelBudget Growth::budget_for_fold(uint64_t paid_bytes) const noexcept {
+  return {.bytes = std::clamp(paid_bytes + work_left_, kFreeBytes, most_held_),
+          .steps = std::clamp(work_left_, kFreeWork, limits::kMaxKernelSteps)};
 }
 
 std::string Growth::refusal(uint64_t added, uint64_t freed) const {
@@ -52,12 +62,6 @@ std::string Growth::refusal(uint64_t added, uint64_t freed) const {
                      most_in_all_);
   }
   return {};
-}
-
-uint64_t stored_bytes(const Tensor& tensor) {
-  const SparseData* sparse = tensor.sparse();
-  if (!sparse) return tensor.byte_size();
-  return sparse->values->byte_size() + (sparse->indices ? sparse->indices->byte_size() : 0);
 }
 
 }  // namespace onnxkit::detail

@@ -5,6 +5,8 @@
 #include <string>
 
 #include "onnxkit/ir/model.h"
+#include "ops/evaluate.h"
+#include "passes/stored_bytes.h"
 
 namespace onnxkit::detail {
 
@@ -27,6 +29,10 @@ class Growth {
 
   /// Counts bytes that are about to be read or computed. False, and not counted, past the limit.
   bool spend(uint64_t work) noexcept;
+  /// Counts work that has been done.
+  void charge(uint64_t work) noexcept;
+  /// What one kernel may take, of which `paid_bytes` have been counted already.
+  KernelBudget budget_for_fold(uint64_t paid_bytes) const noexcept;
 
   void add(uint64_t bytes) noexcept { balance_ += static_cast<int64_t>(bytes); }
   void free(uint64_t bytes) noexcept { balance_ -= static_cast<int64_t>(bytes); }
@@ -44,9 +50,7 @@ class Growth {
   uint64_t most_in_all_;
   int64_t balance_ = 0;
   uint64_t work_left_ = 0;
+  uint64_t most_held_ = 0;
 };
-
-/// About what a tensor takes in a file.
-uint64_t stored_bytes(const Tensor& tensor);
 
 }  // namespace onnxkit::detail

@@ -74,7 +74,8 @@ void require_no_wrapping(const Call& call, const Inference& inference) {
 void run_general(Call& call) {
   const Inference inference(call, 0);
   require_no_wrapping(call, inference);
-  const std::vector<Ref<Tensor>> results = evaluate(inference.call(), inference.outputs());
+  KernelBudget budget;
+  const std::vector<Ref<Tensor>> results = evaluate(inference.call(), inference.outputs(), budget);
   for (size_t i = 0; i < results.size(); ++i) {
     if (results[i]) call.outputs[i] = to_view(call.space, *results[i]);
   }

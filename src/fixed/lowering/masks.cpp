@@ -2,44 +2,41 @@
 
 #include <algorithm>
 
+#include "ir/op_queries.h"
 #include "onnxkit/fixed/range.h"
 
 namespace onnxkit::fixed {
 namespace {
 
-bool has_type_among(const Node& node, Span<std::string_view> types) {
-  return std::ranges::any_of(types, [&](std::string_view type) { return node.op().is(type); });
-}
-
-bool adds(const Node& node) { return has_type_among(node, {"Add", "Sub", "Sum"}); }
+bool adds(const Node& node) { return is_one_of(node, {"Add", "Sub", "Sum"}); }
 
 bool passes_infinity_on(const Node& node) {
   if (node.op().is("Div")) return node.input(1) && node.input(1)->const_value();
-  return adds(node) || has_type_among(node, {"Mul",
-                                             "Neg",
-                                             "Where",
-                                             "Min",
-                                             "Max",
-                                             "Clip",
-                                             "Cast",
-                                             "Identity",
-                                             "Reshape",
-                                             "Flatten",
-                                             "Squeeze",
-                                             "Unsqueeze",
-                                             "Expand",
-                                             "Tile",
-                                             "Transpose",
-                                             "Concat",
-                                             "Split",
-                                             "Slice",
-                                             "Gather",
-                                             "GatherND",
-                                             "Pad",
-                                             "Trilu",
-                                             "ScatterND",
-                                             "GatherElements",
-                                             "ConstantOfShape"});
+  return adds(node) || is_one_of(node, {"Mul",
+                                        "Neg",
+                                        "Where",
+                                        "Min",
+                                        "Max",
+                                        "Clip",
+                                        "Cast",
+                                        "Identity",
+                                        "Reshape",
+                                        "Flatten",
+                                        "Squeeze",
+                                        "Unsqueeze",
+                                        "Expand",
+                                        "Tile",
+                                        "Transpose",
+                                        "Concat",
+                                        "Split",
+                                        "Slice",
+                                        "Gather",
+                                        "GatherND",
+                                        "Pad",
+                                        "Trilu",
+                                        "ScatterND",
+                                        "GatherElements",
+                                        "ConstantOfShape"});
 }
 
 bool casts_to_bool(const Node& node) {
@@ -51,10 +48,10 @@ bool casts_to_bool(const Node& node) {
 }  // namespace
 
 bool is_comparison(const Node& node) {
-  return has_type_among(node, {"Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual"});
+  return is_one_of(node, {"Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual"});
 }
 
-bool is_softmax(const Node& node) { return has_type_among(node, {"Softmax", "LogSoftmax"}); }
+bool is_softmax(const Node& node) { return is_one_of(node, {"Softmax", "LogSoftmax"}); }
 
 MaskPaths::MaskPaths(const Graph& graph) {
   const auto visit = [&](const Value* value) {
@@ -70,7 +67,7 @@ MaskPaths::MaskPaths(const Graph& graph) {
         reaches_softmax |= value->producer() && adds(*value->producer()) && reader.output() &&
                            may_be_infinite(*reader.output());
       } else if (!is_comparison(reader) && !casts_to_bool(reader) &&
-                 !has_type_among(reader, {"Shape", "Size"})) {
+                 !is_one_of(reader, {"Shape", "Size"})) {
         return;
       }
     }

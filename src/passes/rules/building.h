@@ -6,16 +6,13 @@
 #include <optional>
 #include <vector>
 
+#include "ir/op_queries.h"
 #include "onnxkit/passes/rewriter.h"
 #include "ops/arguments.h"
 
 // Writing nodes in the form that the model's opset asks for, and the matches that many rules share.
 
 namespace onnxkit {
-
-inline bool is_one_of(const Node& node, std::initializer_list<std::string_view> types) {
-  return std::ranges::any_of(types, [&](std::string_view type) { return node.op().is(type); });
-}
 
 /// Runtimes fuse the one node between a DequantizeLinear and a QuantizeLinear. It may be null.
 inline bool is_dequantized(const Value* value) {

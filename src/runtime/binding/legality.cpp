@@ -3,16 +3,13 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "ir/op_queries.h"
 #include "onnxkit/ir/traversal.h"
 #include "runtime/binding/input_sizes.h"
 #include "support/strings.h"
 
 namespace onnxkit::runtime {
 namespace {
-
-bool is_one_of(const Node& node, std::initializer_list<std::string_view> types) {
-  return std::ranges::any_of(types, [&](std::string_view type) { return node.op().is(type); });
-}
 
 bool is_grouped_attention(const Node& node) {
   return node.op() == OpId("com.microsoft", "GroupQueryAttention");

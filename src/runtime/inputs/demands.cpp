@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include "ir/op_queries.h"
 
 namespace onnxkit::runtime::generation {
 namespace {
@@ -22,10 +23,6 @@ struct Origin {
 };
 
 using Origins = std::vector<Origin>;
-
-bool is_one_of(OpId op, std::initializer_list<std::string_view> types) {
-  return std::ranges::any_of(types, [&](std::string_view type) { return op.is(type); });
-}
 
 // The first and the last input whose elements can come out as they are.
 std::optional<std::pair<size_t, size_t>> moved_inputs(OpId op) {

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "ir/op_queries.h"
 #include "onnxkit/ir/graph.h"
 #include "onnxkit/support/limits.h"
 #include "onnxkit/tensor/elements.h"
@@ -18,10 +19,6 @@ struct Origin {
   Fidelity fidelity = Fidelity::kWhole;
   const Tensor* constant = nullptr;
 };
-
-bool is_any_of(const Node& node, Span<std::string_view> types) {
-  return std::ranges::any_of(types, [&](std::string_view type) { return node.op().is(type); });
-}
 
 DataType cast_target(const Node& cast) {
   return static_cast<DataType>(cast.find_attr("to")->as_int());
@@ -63,20 +60,20 @@ Fidelity quotient_fidelity(const Origin& a, const Origin& b, const Scheme& schem
 
 Fidelity real_fidelity(const Node& node, const std::vector<Origin>& inputs, const Scheme& scheme) {
   const auto [best, worst] = std::ranges::minmax(inputs, {}, &Origin::fidelity);
-  if (is_any_of(node, {"Floor", "Ceil", "Round", "Sign"})) return Fidelity::kWhole;
+  if (is_one_of(node, {"Floor", "Ceil", "Round", "Sign"})) return Fidelity::kWhole;
   if (node.op().is("Div")) return quotient_fidelity(inputs[0], inputs[1], scheme);
   if (node.op().is("Mul")) return product_fidelity(best, worst, scheme);
-  if (is_any_of(node,
+  if (is_one_of(node,
                 {"Abs",   "Clip",    "Concat",    "Expand",    "Flatten",   "Gather",  "Max",
                  "Min",   "Neg",     "ReduceMax", "ReduceMin", "Relu",      "Reshape", "Slice",
                  "Split", "Squeeze", "Tile",      "Transpose", "Unsqueeze", "Where"})) {
     return worst.fidelity;
   }
-  if (is_any_of(node, {"Add", "Sub"}) && best.fidelity == Fidelity::kWhole &&
+  if (is_one_of(node, {"Add", "Sub"}) && best.fidelity == Fidelity::kWhole &&
       worst.fidelity == Fidelity::kQuotient) {
     return Fidelity::kQuotient;
   }
-  if (is_any_of(node, {"Add", "Sub", "Sum", "Mod", "Range", "ReduceSum", "CumSum"}) &&
+  if (is_one_of(node, {"Add", "Sub", "Sum", "Mod", "Range", "ReduceSum", "CumSum"}) &&
       worst.fidelity <= Fidelity::kExact) {
     return worst.fidelity;
   }
@@ -92,7 +89,7 @@ Origin origin_of_cast(DataType target, const Origin& input) {
 
 Origin origin_of_result(const Node& node, const std::vector<Origin>& inputs, const Scheme& scheme) {
   if (node.op().is("Cast")) return origin_of_cast(cast_target(node), inputs[0]);
-  if (is_any_of(node, {"Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual"})) return {};
+  if (is_one_of(node, {"Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual"})) return {};
   if (node.op().is("ConstantOfShape")) {
     const Attr* fill = node.find_attr("value");
     if (!fill) return {true, Fidelity::kWhole};
@@ -126,7 +123,7 @@ std::optional<Fidelity> size_fidelity(const Value& value, const Scheme& scheme, 
                      tensor};
     } else if (!node || node->has_subgraphs()) {
       return std::nullopt;
-    } else if (is_any_of(*node, {"Shape", "Size"})) {
+    } else if (is_one_of(*node, {"Shape", "Size"})) {
       known[next] = {};
       reads_a_size = true;
     } else {
@@ -165,7 +162,7 @@ bool needs_float_product(const Tensor& factors, const Scheme& scheme) {
 bool is_rounded_next(const Value& value) {
   for (const auto& use : value.uses()) {
     const Node& reader = *use.node;
-    if (is_any_of(reader, {"Floor", "Ceil", "Round"})) return true;
+    if (is_one_of(reader, {"Floor", "Ceil", "Round"})) return true;
     if (reader.op().is("Cast") && is_integer(cast_target(reader))) return true;
   }
   return false;

@@ -3,7 +3,6 @@
 #include "onnxkit/fixed/builder.h"
 #include "onnxkit/support/error.h"
 #include "support/chunks.h"
-#include "support/endian.h"
 #include "tensor/recipes/dispatch.h"
 #include "tensor/recipes/recipe.h"
 
@@ -105,7 +104,6 @@ Range dot_range(const Range& x, const Tensor& weights, Span<int64_t> shape) {
     const MutableBytes piece =
         scratch.bytes().first(std::min<uint64_t>(scratch.bytes().size(), storage->size() - offset));
     storage->read(offset, piece);
-    if (!kHostIsLittleEndian) swap_bytes(piece, 8);
     bounds.take(piece.data(), static_cast<int64_t>(piece.size() / 8));
   }
   return bounds.result();

@@ -8,7 +8,6 @@
 #include "onnxkit/support/error.h"
 #include "onnxkit/tensor/elements.h"
 #include "support/chunks.h"
-#include "support/endian.h"
 #include "support/parallel.h"
 #include "support/strings.h"
 #include "tensor/recipes/dispatch.h"
@@ -223,8 +222,8 @@ std::optional<Wide> scale_number(double real, int64_t scale, RoundingMode roundi
 Scaled scale_tensor(const Tensor& reals, const Scheme& scheme, int power,
                     std::optional<int64_t> mask_limit) {
   const Factor factor{scheme.scale(power), scheme.rounding, mask_limit};
-  if (!kHostIsLittleEndian || reals.element_count() < kFewestStreamed ||
-      !has_vector_code(reals.dtype()) || !can_feed_recipe(*reals.storage())) {
+  if (reals.element_count() < kFewestStreamed || !has_vector_code(reals.dtype()) ||
+      !can_feed_recipe(*reals.storage())) {
     return scale_in_memory(reals, factor, scheme.max_bits);
   }
   return reals.dtype() == DataType::kDouble ? scale_streamed<double>(reals, factor, scheme.max_bits)

@@ -8,7 +8,8 @@
 
 namespace onnxkit {
 
-inline constexpr bool kHostIsLittleEndian = std::endian::native == std::endian::little;
+// Tensors are little-endian, and arrays and kernels use their bytes as they are.
+static_assert(std::endian::native == std::endian::little);
 
 /// Reads up to 8 little-endian bytes.
 inline uint64_t load_little_endian(Bytes bytes) noexcept {

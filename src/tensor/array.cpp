@@ -11,9 +11,6 @@ namespace {
 
 constexpr std::align_val_t kArrayAlignment{64};
 
-// Tensors are little-endian on every host, and arrays share their bytes.
-static_assert(std::endian::native == std::endian::little);
-
 void require_sized_type(DataType dtype) {
   if (bit_width(dtype) > 0) return;
   throw ArgumentError(strformat("an array of {} has no layout in bytes", to_string(dtype)));

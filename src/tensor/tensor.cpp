@@ -5,7 +5,6 @@
 
 #include "onnxkit/support/error.h"
 #include "onnxkit/support/limits.h"
-#include "support/endian.h"
 #include "support/strings.h"
 #include "tensor/bits.h"
 #include "tensor/storages.h"
@@ -21,11 +20,6 @@ std::string signature(DataType dtype, Span<int64_t> dims) {
 template <typename Final>
 const Final* storage_as(const Storage& storage) noexcept {
   return typeid(storage) == typeid(Final) ? static_cast<const Final*>(&storage) : nullptr;
-}
-
-// Converts between the host's byte order and that of Storage, in either direction.
-void swap_if_big_endian(DataType dtype, MutableBytes bytes) {
-  if (!kHostIsLittleEndian) swap_bytes(bytes, bit_width(dtype) / (is_complex(dtype) ? 16 : 8));
 }
 
 MutableBytes writable(std::string& text) { return std::as_writable_bytes(std::span(text)); }
@@ -93,7 +87,6 @@ Ref<Tensor> Tensor::from_buffer(DataType dtype, Span<int64_t> dims, Buffer buffe
 
 Ref<Tensor> Tensor::from_host_bytes(DataType dtype, Span<int64_t> dims, Bytes bytes) {
   std::string copy(to_chars(bytes));
-  swap_if_big_endian(dtype, writable(copy));
   return from_buffer(dtype, dims, Buffer::own(std::move(copy)));
 }
 
@@ -192,10 +185,7 @@ std::shared_ptr<const std::vector<std::string>> Tensor::strings() const {
   return {resolved, &text->strings()};
 }
 
-void Tensor::read_host_bytes(MutableBytes out) const {
-  storage_->read(0, out);
-  swap_if_big_endian(dtype_, out);
-}
+void Tensor::read_host_bytes(MutableBytes out) const { storage_->read(0, out); }
 
 void Tensor::require_dtype(DataType dtype) const {
   if (dtype != dtype_ || !is_known(dtype)) {

@@ -5,7 +5,6 @@
 
 #include "format/errors.h"
 #include "format/safetensors/header.h"
-#include "support/endian.h"
 #include "support/hash_map.h"
 #include "support/strings.h"
 
@@ -15,9 +14,6 @@ namespace {
 Array read_array(const InputFile& file, const Entry& entry) {
   Array array = Array::allocate(entry.dtype, entry.dims);
   file.read(entry.offset, array.bytes());
-  if constexpr (!kHostIsLittleEndian) {
-    swap_bytes(array.bytes(), bit_width(entry.dtype) / (is_complex(entry.dtype) ? 16 : 8));
-  }
   if (entry.dtype == DataType::kBool) {
     for (std::byte& flag : array.bytes()) flag = static_cast<std::byte>(flag != std::byte{0});
   }

@@ -7,7 +7,6 @@
 #include <array>
 
 #include "ops/arguments.h"
-#include "support/endian.h"
 #include "tensor/recipes/concat.h"
 #include "tensor/recipes/elementwise.h"
 #include "tensor/recipes/view.h"
@@ -98,7 +97,7 @@ Recipes arithmetic_recipe(const RecipeCall& node) {
 
 bool has_byte_layout(DataType dtype) { return bit_width(dtype) > 0; }
 bool is_movable(DataType dtype) { return bit_width(dtype) >= 8 && bit_width(dtype) <= 64; }
-bool is_computable(DataType dtype) { return kHostIsLittleEndian && has_vector_code(dtype); }
+bool is_computable(DataType dtype) { return has_vector_code(dtype); }
 
 struct RecipeRule {
   std::string_view op;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cli/fixed_inputs.h"
-#include "cli/process.h"
 #include "cli/size_options.h"
 #include "onnxkit/runtime/library.h"
 #include "support/strings.h"
@@ -46,9 +45,7 @@ std::vector<runtime::InputFile> InputArguments::files(const Model& model) const 
 }
 
 Feeds InputArguments::load(const Model& model) const {
-  const std::vector<runtime::InputFile> given = files(model);
-  for (const runtime::InputFile& file : given) add_mapped_input(file.path);
-  return runtime::load_inputs(model, given);
+  return runtime::load_inputs(model, files(model));
 }
 
 Feeds InputArguments::complete(const Model& model, std::vector<std::string>* generated) const {

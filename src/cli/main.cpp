@@ -41,7 +41,7 @@ class Program {
       verb_.reset();  // The message needs memory too.
       Console::error("out of memory");
     } catch (const std::exception& error) {
-      Console::error(escape(error.what()));
+      Console::error("internal error: " + escape(error.what()));
     }
     return Status::kFailed;
   }

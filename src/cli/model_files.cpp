@@ -40,7 +40,7 @@ void ModelInput::declare(Arguments& arguments) {
                      require(text, "a folder");
                      options_.data_dir = text;
                    });
-  arguments.repeated("--trust-dir", "DIR", "Let links to data files lead into this folder",
+  arguments.repeated("--trust-dir", "DIR", "Let data files lie in this folder too",
                      [this](const std::string& text) {
                        require(text, "a folder");
                        options_.trusted_dirs.emplace_back(text);

@@ -11,7 +11,8 @@ namespace onnxkit::cli {
 /// Sets up the standard descriptors and the signals. Call it first.
 void prepare_process();
 
-/// Names a file to blame if mapped bytes vanish. Call it while no other thread runs.
+/// Names a model to blame if bytes that ONNX Runtime has mapped vanish. Call it while no other
+/// thread runs.
 void add_mapped_input(const std::filesystem::path& path);
 
 class Interrupted : public Error {

@@ -1,7 +1,6 @@
 #include "cli/quantize_options.h"
 
 #include "cli/name_lists.h"
-#include "cli/process.h"
 #include "cli/size_options.h"
 #include "support/strings.h"
 
@@ -123,7 +122,6 @@ void QuantizeArguments::check() const {
 fixed::QuantizeOptions QuantizeArguments::load(const Model& model) const {
   fixed::QuantizeOptions options = options_;
   if (calibration_path_.empty()) return options;
-  add_mapped_input(calibration_path_);
   options.calibration = fixed::load_calibration(model, calibration_path_);
   return options;
 }

@@ -32,6 +32,15 @@ def test_the_verbs_and_flags_are_the_listed_ones(onnxkit):
     check_list("cli.txt", list(command_lines(onnxkit)))
 
 
+def test_the_passes_and_rules_are_the_listed_ones(onnxkit):
+    names = [
+        f"{kind} {step['name']}"
+        for kind in ("passes", "rules")
+        for step in json.loads(onnxkit("optimize", f"--list-{kind}", "--json").stdout)[kind]
+    ]
+    check_list("steps.txt", names)
+
+
 def test_every_verb_has_a_fixture(onnxkit):
     assert {case.command.split()[0] for case in CASES} == set(verbs(onnxkit))
 

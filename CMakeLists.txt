@@ -6,7 +6,7 @@ option(ONNXKIT_BUILD_PROGRAM "Build the onnxkit program" ${PROJECT_IS_TOP_LEVEL}
 option(ONNXKIT_STATIC_RUNTIME "Link the C++ runtime into the program, where that is possible" ON)
 option(ONNXKIT_BUILD_PYTHON "Build the Python extension module" OFF)
 option(ONNXKIT_BUILD_TESTS "Build the C++ tests" OFF)
-option(ONNXKIT_BUILD_FUZZER "Build the libFuzzer program, and only the layers that it needs" OFF)
+option(ONNXKIT_BUILD_FUZZER "Build the libFuzzer program; needs Clang" OFF)
 option(ONNXKIT_UNITY_BUILD "Compile the sources of each folder as one file" OFF)
 option(ONNXKIT_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(ONNXKIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
@@ -19,11 +19,6 @@ include(cmake/Dependencies.cmake)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
-if(ONNXKIT_BUILD_FUZZER)
-  # No target reaches these, and they would nearly double the time of the build.
-  list(FILTER library_sources EXCLUDE REGEX
-       "/src/(fixed|report|runtime|analysis/diff|passes/(edit|precision|surgery))/")
-endif()
 
 add_library(onnxkit STATIC ${library_sources})
 add_library(onnxkit::onnxkit ALIAS onnxkit)

@@ -6,11 +6,16 @@
 #   make test             run the C++ and Python tests
 #   make lint             check the formatting, the lint rules and the Python types
 #   make format           format the C++ and the Python
-#   make bench            compare with other tools; needs the models and 47 GB (BENCH_ARGS=--help)
-#   make test-sanitizers  run the tests under the address and undefined-behaviour sanitizers
-#   make fuzz             fuzz the readers and the optimizer; needs Clang (docs/fuzzing.md)
+#   make test-sanitizers  run the C++ tests and a little fuzzing under ASan and UBSan
+#   make test-threads     run the tests of threaded code under ThreadSanitizer
+#   make test-sanitizers-python  run the Python tests under ASan and UBSan, which is slow
+#   make fuzz             fuzz the readers and the optimizer (docs/fuzzing.md)
+#   make test-damage      run the program on 10,000 damaged models, under ASan and UBSan
 #   make models           export real models; downloads PyTorch and Hugging Face models
 #   make test-models      optimize and quantize those models
+#   make bench            compare with other tools; needs the models and 47 GB (BENCH_ARGS=--help)
+#
+# The targets with sanitizers need Clang 19 or later.
 
 PYTHON ?= python3
 VENV ?= .venv
@@ -25,7 +30,10 @@ FIXED_MODELS_DIR ?= build/fixed-models
 # For each target.
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= chain wire text json textproto safetensors npy npz expression
-FUZZ_CXX ?= clang++
+DAMAGE_COPIES ?= 10000
+DAMAGE_MODELS ?= examples/encoder.onnx $(wildcard $(MODELS_DIR)/batch1_*/model.onnx)
+# For the builds with sanitizers. It is read when a build folder is first made.
+CLANG ?= $(shell command -v clang++-19 || echo clang++)
 
 BIN := $(abspath $(VENV))/bin
 MODELS_VENV := build/models-venv
@@ -40,7 +48,8 @@ WITH_PACKAGE = PYTHONPATH=$(abspath build/release/python)
 # runtime with it so that exceptions are intercepted. Python itself frees little at exit.
 WITH_SANITIZED_PACKAGE = PYTHONPATH=$(abspath build/sanitizers/python) PYTHONMALLOC=malloc \
   ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
-  LD_PRELOAD="$(shell $(CXX) -print-file-name=libasan.so) $(shell $(CXX) -print-file-name=libstdc++.so)"
+  LD_PRELOAD="$(shell $(CLANG) -print-file-name=libclang_rt.asan-$(shell uname -m).so) \
+              $(shell $(CLANG) -print-file-name=libstdc++.so)"
 
 export PATH := $(BIN):$(PATH):$(abspath $(VENV))/ccache/bin
 # Where a program in build/ finds ONNX Runtime.
@@ -50,8 +59,9 @@ export CMAKE_GENERATOR ?= Ninja
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(JOBS)
 export CTEST_PARALLEL_LEVEL ?= $(JOBS)
 
-.PHONY: demo build package configure-tests test lint format bench test-sanitizers fuzz \
-        models test-models
+.PHONY: demo build package configure-tests test lint format bench models test-models \
+        configure-sanitizers test-sanitizers test-sanitizers-python test-threads \
+        build-fuzzer fuzz test-damage
 .NOTPARALLEL:
 
 demo: build
@@ -70,7 +80,7 @@ package: configure-tests
 test: configure-tests
 	$(BIN)/cmake --build --preset release
 	$(BIN)/ctest --preset release
-	$(WITH_PACKAGE) $(BIN)/pytest
+	$(WITH_PACKAGE) $(BIN)/pytest --numprocesses $(JOBS) --dist loadfile
 
 lint: configure-tests $(VENV)/has-lint
 	@echo clang-format && $(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
@@ -90,18 +100,38 @@ bench: package models $(VENV)/has-bench
 	MODELS_PYTHON=$(MODELS_PYTHON) ONNXKIT_GPT2=$(GPT2_DIR) \
 	  $(BIN)/python bench/run.py --models $(MODELS_DIR) $(BENCH_ARGS)
 
-test-sanitizers: $(VENV)/has-build $(VENV)/has-ccache $(VENV)/has-test
-	$(CONFIGURE) --preset sanitizers $(WITH_TESTS)
-	$(BIN)/cmake --build --preset sanitizers
+configure-sanitizers: $(VENV)/has-build $(VENV)/has-ccache $(VENV)/has-test
+	CXX=$(CLANG) $(CONFIGURE) --preset sanitizers $(WITH_TESTS) -DONNXKIT_BUILD_FUZZER=ON
+
+test-sanitizers: configure-sanitizers
+	$(BIN)/cmake --build --preset sanitizers --target cpp_tests onnxkit_cli onnxkit_fuzz
 	$(BIN)/ctest --preset sanitizers
+	$(BIN)/python tools/make_fuzz_seeds.py --at-most 40 build/sanitizers/seeds
+	echo $(FUZZ_TARGETS) | xargs -n 1 -P $(JOBS) fuzz/run.sh build/sanitizers quick
+	$(BIN)/python fuzz/damage.py build/sanitizers/onnxkit examples/encoder.onnx --copies 100 \
+	  --faults build/sanitizers/faults/damage
+
+test-sanitizers-python: configure-sanitizers
+	$(BIN)/cmake --build --preset sanitizers --target onnxkit_cli _native
 	ONNXKIT_PROGRAM=build/sanitizers/onnxkit $(BIN)/pytest -m 'not release_build' tests/python
 	$(WITH_SANITIZED_PACKAGE) $(BIN)/pytest -m 'not release_build' --capture=sys tests/package
 
-fuzz: $(VENV)/has-build $(VENV)/has-ccache $(VENV)/has-test
-	CXX=$(FUZZ_CXX) $(CONFIGURE) --preset fuzz
+test-threads: $(VENV)/has-build $(VENV)/has-ccache $(VENV)/has-test
+	CXX=$(CLANG) $(CONFIGURE) --preset threads -DPython_EXECUTABLE=$(BIN)/python
+	$(BIN)/cmake --build --preset threads
+	$(BIN)/ctest --preset threads
+
+build-fuzzer: $(VENV)/has-build $(VENV)/has-ccache $(VENV)/has-test
+	CXX=$(CLANG) $(CONFIGURE) --preset fuzz
 	$(BIN)/cmake --build --preset fuzz
+
+fuzz: build-fuzzer
 	$(BIN)/python tools/make_fuzz_seeds.py build/fuzz/seeds
 	echo $(FUZZ_TARGETS) | xargs -n 1 -P $(JOBS) fuzz/run.sh build/fuzz $(FUZZ_SECONDS)
+
+test-damage: build-fuzzer
+	$(BIN)/python fuzz/damage.py build/fuzz/onnxkit $(DAMAGE_MODELS) --copies $(DAMAGE_COPIES) \
+	  --faults build/fuzz/faults/damage
 
 models: $(VENV)/has-test $(VENV)/has-hub \
         $(if $(filter $(MODELS_VENV)/%,$(MODELS_PYTHON)),$(MODELS_VENV)/has-models)

@@ -27,6 +27,11 @@ if(ONNXKIT_SANITIZE)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
 endif()
 
+if(ONNXKIT_BUILD_FUZZER)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_link_options(-fsanitize=fuzzer-no-link)
+endif()
+
 # libstdc++ 12 calls its own deprecated get_temporary_buffer in stable_sort, and Clang reports it.
 if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   include(CheckCXXSourceCompiles)

@@ -19,13 +19,15 @@ if(Python_EXECUTABLE)
   set(test_properties PROPERTIES ENVIRONMENT "VIRTUAL_ENV=${python_prefix}")
 endif()
 
-# One program for each layer, such as ir_tests.
-foreach(layer support tensor symbolic ir format ops analysis passes runtime fixed report)
+# One program for each layer, such as ir_tests, one for ThreadSanitizer, and a target for them all.
+add_custom_target(cpp_tests)
+foreach(layer support tensor symbolic ir format ops analysis passes runtime fixed report threads)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   if(sources)
     add_executable(${layer}_tests ${sources})
     target_link_libraries(${layer}_tests PRIVATE onnxkit_testing)
     onnxkit_configure_target(${layer}_tests)
+    add_dependencies(cpp_tests ${layer}_tests)
     gtest_discover_tests(${layer}_tests DISCOVERY_MODE PRE_TEST TEST_PREFIX ${layer}.
                          ${test_properties})
   endif()

@@ -11,6 +11,7 @@ import hashlib
 import importlib
 import io
 import json
+import math
 import re
 import sys
 import warnings
@@ -172,7 +173,9 @@ def dictionary(seeds: Iterable[bytes]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
+    parser.add_argument("--at-most", type=int, help="seeds for each target, evenly spread")
+    arguments = parser.parse_args()
+    folder = arguments.folder
     sys.path.insert(0, str(REPOSITORY / "tests/python"))
 
     seeds = {"expression": [text.encode() for text in EXPRESSIONS]}
@@ -182,7 +185,8 @@ def main() -> None:
 
     for target, contents in seeds.items():
         (folder / target).mkdir(parents=True, exist_ok=True)
-        for seed in contents:
+        step = math.ceil(len(contents) / (arguments.at_most or len(contents)))
+        for seed in contents[::step]:
             (folder / target / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
         (folder / f"{target}.dict").write_text(dictionary(contents))
 

@@ -167,7 +167,8 @@ TEST_P(EngineKernels, DivideByAnyOneNumber) {
     for (const int64_t divisor : {most, (most / 2) + 1, (most / 2) + 2, between(1, most), -most}) {
       Ints values = values_of(numbers({40}, 64));
       for (const int64_t multiple : {divisor, INT64_MAX / divisor * divisor}) {
-        values.insert(values.end(), {multiple, multiple - 1, -multiple, 1 - multiple, 0});
+        const int64_t size = std::abs(multiple);
+        values.insert(values.end(), {size, size - 1, -size, 1 - size, 0});
       }
       for (const auto& [nodes, compute] : kDivisions) {
         expect_elementwise(nodes, compute, ints(values), ints({}, {divisor}), {std::ssize(values)});

@@ -80,7 +80,7 @@ package: configure-tests
 test: configure-tests
 	$(BIN)/cmake --build --preset release
 	$(BIN)/ctest --preset release
-	$(WITH_PACKAGE) $(BIN)/pytest --numprocesses $(JOBS) --dist loadfile
+	$(WITH_PACKAGE) $(BIN)/pytest --numprocesses $(JOBS) --dist loadfile --no-loadscope-reorder
 
 lint: configure-tests $(VENV)/has-lint
 	@echo clang-format && $(BIN)/clang-format --dry-run --Werror $(CXX_FILES)

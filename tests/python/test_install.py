@@ -99,20 +99,16 @@ def check_package(environment_dir, folder):
     run(environment_dir / "bin/python", "-c", script, EXAMPLE, cwd=folder, env={})
 
 
-def test_wheel(onnxkit, clone, pip_environment, tmp_path):
-    run(sys.executable, "-m", "pip", "wheel", clone, cwd=tmp_path, env=pip_environment)
+def test_a_wheel_from_a_git_url(onnxkit, clone, pip_environment, tmp_path):
+    """These are the two steps of `pip install URL`, so one slow build serves for both ways."""
+    url = f"git+{clone.as_uri()}"
+    run(sys.executable, "-m", "pip", "wheel", url, cwd=tmp_path, env=pip_environment)
     [wheel] = tmp_path.glob("onnxkit-*.whl")
     version = onnxkit("--version").stdout.split()[1]
     assert wheel.name.startswith(f"onnxkit-{version}-")
     with zipfile.ZipFile(wheel) as archive:
         assert not [name for name in archive.namelist() if name.endswith((".a", ".h", ".cmake"))]
     check_program(install_in_new_environment(wheel, tmp_path / "venv", pip_environment), tmp_path)
-    check_package(tmp_path / "venv", tmp_path)
-
-
-def test_pip_install_from_git(clone, pip_environment, tmp_path):
-    url = f"git+{clone.as_uri()}"
-    check_program(install_in_new_environment(url, tmp_path / "venv", pip_environment), tmp_path)
     check_package(tmp_path / "venv", tmp_path)
 
 

@@ -69,6 +69,10 @@ function(onnxkit_configure_target target)
     # GCC 12 reports an impossible overlap inside std::string (GCC bug 105329).
     target_compile_options(${target} PRIVATE -Wno-restrict)
   endif()
+  if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+    # Its optimizer warns of each loop that stays scalar despite a hint, as a division does.
+    target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Wno-pass-failed>)
+  endif()
   if(ONNXKIT_USES_LIBSTDCXX_12)
     target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
   endif()

@@ -8,8 +8,6 @@
 
 // A result may lie exactly on an operand, which a compiler's own test for overlap would not allow.
 #ifdef __clang__
-// Clang takes the hint for a request, and warns of each loop that stays scalar, as a division does.
-#pragma clang diagnostic ignored "-Wpass-failed"
 #define ONNXKIT_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #else
 #define ONNXKIT_INDEPENDENT _Pragma("GCC ivdep")

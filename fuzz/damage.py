@@ -35,6 +35,8 @@ SANITIZERS = {
     f":hard_rss_limit_mb={MAX_MEGABYTES}:quarantine_size_mb=32:malloc_context_size=0",
     "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1",
 }
+# The program turns these faults into messages, the last from SIGBUS.
+SYMPTOMS = ["out of memory", "internal error", "cut short while it was in use"]
 COMMANDS = [
     *["optimize {copy} out.onnx"] * 3,
     "check {copy}",
@@ -117,31 +119,44 @@ def run(command: list[str], folder: Path) -> Outcome:
     except subprocess.TimeoutExpired:
         return Outcome("hang", child_seconds() - before, "it never ended")
     status, message = done.returncode, done.stderr.decode(errors="replace")
-    is_explained = "onnxkit: error: " in message and not any(
-        words in message for words in ("out of memory", "std::", "internal error")
-    )
+    is_explained = "onnxkit: error: " in message and not any(words in message for words in SYMPTOMS)
     is_sound = status in (0, 1) or (status == 2 and is_explained)
     fault = None if is_sound else f"status {status}\n{message[-4000:]}"
     return Outcome(f"status {status}", child_seconds() - before, fault)
 
 
-def try_copy(arguments: argparse.Namespace, number: int) -> Outcome:
-    """A number always gives the same copy of the same models, and the same command."""
-    chance = random.Random(number)
-    original = chance.choice(arguments.models).resolve()
-    names = {"original": original, "copy": original.name}
-    words = [word.format(**names) for word in chance.choice(COMMANDS).split()]
+def try_content(
+    arguments: argparse.Namespace, original: Path, content: bytes, command: str, label: str
+) -> Outcome:
+    names = {"original": original.resolve(), "copy": original.name}
+    words = [word.format(**names) for word in command.split()]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "copy")
         folder.mkdir()
-        (folder / original.name).write_bytes(damage(read_original(original), chance))
+        (folder / original.name).write_bytes(content)
         for data_file in original.parent.glob(f"{original.name}?data"):
             shutil.copy(data_file, folder)
         outcome = run([str(arguments.program.resolve()), *words], folder)
         if outcome.fault:
-            kept = shutil.copytree(folder, arguments.faults / str(number), dirs_exist_ok=True)
+            kept = shutil.copytree(folder, arguments.faults / label, dirs_exist_ok=True)
             print(f"in {kept}, `{' '.join(words)}`: {outcome.fault}", file=sys.stderr)
     return outcome
+
+
+def try_copy(arguments: argparse.Namespace, number: int) -> Outcome:
+    """A number always gives the same copy of the same models, and the same command."""
+    chance = random.Random(number)
+    original, command = chance.choice(arguments.models), chance.choice(COMMANDS)
+    content = damage(read_original(original), chance)
+    return try_content(arguments, original, content, command, str(number))
+
+
+def require_usable_originals(arguments: argparse.Namespace) -> None:
+    """A command that refuses the whole model would pass on every copy, and test nothing."""
+    for original, command in itertools.product(arguments.models, dict.fromkeys(COMMANDS)):
+        outcome = try_content(arguments, original, original.read_bytes(), command, "undamaged")
+        if outcome.status not in ("status 0", "status 1"):
+            sys.exit(f"`{command}` gives {outcome.status} on the undamaged {original}")
 
 
 def main() -> int:
@@ -153,6 +168,7 @@ def main() -> int:
     parser.add_argument("--faults", type=Path, required=True, help="gets the copies that fail")
     arguments = parser.parse_args()
 
+    require_usable_originals(arguments)
     numbers = range(arguments.first, arguments.first + arguments.copies)
     with ProcessPoolExecutor() as pool:
         outcomes = list(pool.map(try_copy, itertools.repeat(arguments), numbers))

@@ -40,7 +40,7 @@ class ByteCensus {
       const uint64_t claimed = std::min(left, storage.size());
       left -= claimed;
       return claimed;
-    } catch (const IoError&) {
+    } catch (const Error&) {
       return 0;  // Whoever reads the tensor will report it.
     }
   }

@@ -175,6 +175,19 @@ def test_a_graph_can_be_edited_without_its_data(tmp_path):
         ir.save(model, path)
 
 
+def test_optimizing_does_not_need_a_tensor_that_no_rule_reads(tmp_path):
+    source = sum_model(weights())
+    source.graph.initializer.append(onnx.numpy_helper.from_array(np.ones((77, 99)), "extra"))
+    source.graph.node.append(onnx.helper.make_node("Unknown", ["extra"], ["z"], domain="my"))
+    source.graph.output.append(onnx.helper.make_tensor_value_info("z", 1, [1]))
+    source.opset_import.append(onnx.helper.make_opsetid("my", 1))
+    onnx.save(source, tmp_path / "m.onnx", save_as_external_data=True, size_threshold=0)
+    model = ir.load(tmp_path / "m.onnx")
+    model.graph.initializers["extra"].const_value.invalidate()
+    ir.optimize(model)
+    assert "Unknown" in [node.op_type for node in model.graph]
+
+
 def test_links_need_trust(tmp_path):
     path = write_external(tmp_path / "a/m.onnx", weights())
     data, outside = tmp_path / "a/m.data", tmp_path / "m.data"

@@ -243,8 +243,9 @@ MessageNames peek_message_names(const std::filesystem::path& path) {
       if (in.key() == bytes_key(field::sequence::kName)) names.as_container = in.bytes();
     }
   } catch (const WireError&) {
-    return {};
+    names = {};
   }
+  file.check_unchanged(*file.descriptor());
   return names;
 }
 

@@ -12,14 +12,12 @@
 namespace onnxkit {
 namespace {
 
-// Lists this long are sizes of a Split or the like. Anything longer is a weight.
-constexpr uint64_t kLongestList = 65536;
 // Reading an element, and what a rule then does with it, in the units of WorkLimit.
 constexpr uint64_t kWorkPerElement = 4;
 
 const Tensor* readable_constant(const Fact& fact) {
   const Tensor* tensor = fact.constant.get();
-  return tensor && tensor->element_count() <= kLongestList ? tensor : nullptr;
+  return tensor && tensor->element_count() <= limits::kMaxInferredList ? tensor : nullptr;
 }
 
 // A tensor whose file is missing is not known, which is no fault of the node.
@@ -53,7 +51,11 @@ const Dims* OpCall::shape(size_t index) const noexcept {
 
 Dims OpCall::shape_of_rank(size_t index, size_t rank) const {
   const Dims* dims = shape(index);
-  if (!dims) return Dims(std::min(rank, limits::kMaxInferredRank * 1024));
+  if (!dims && rank > limits::kMaxInferredList) {
+    throw ShapeError(strformat("input {} would need {} dimensions, and the limit is {}", index,
+                               rank, limits::kMaxInferredList));
+  }
+  if (!dims) return Dims(rank);
   if (dims->size() != rank) {
     throw ShapeError(strformat("input {} must have rank {}, but has the shape {}", index, rank,
                                escape(to_string(*dims))));

@@ -6,6 +6,7 @@
 #include "analysis/inference/engine.h"
 #include "onnxkit/format/text.h"
 #include "onnxkit/ir/traversal.h"
+#include "onnxkit/support/limits.h"
 
 namespace onnxkit::shapes_test {
 namespace {
@@ -142,6 +143,56 @@ TEST(Shapes, ReportsEachConflictAndGoesOn) {
   EXPECT_THAT(g->conflicts()[0].message, HasSubstr("[2,3] and [4]"));
   EXPECT_EQ(g["a"], "float[]");
   EXPECT_EQ(g["c"], "float[2,3]");
+}
+
+TEST(Shapes, ASizeThatTurnsOutNegativeIsAConflict) {
+  const Inferred g("float[n, m] x, float[2, 3] d", R"(<int64[1] zero = {0}, int64[1] c = {1000}> {
+    s = Size(x)  u = Sub(s, c)  i = ConstantOfShape<value = int64[1] {0}>(u)
+    a = Squeeze(x, zero)  b = Squeeze(a, zero)  y = GatherND(d, i) })");
+  EXPECT_THAT(g->conflicts().at(0).message, HasSubstr("-999 parts"));
+}
+
+TEST(Shapes, AScaleThatIsZeroAsAFloatIsAConflict) {
+  const Inferred g("float[n] x", "<double[1] s = {1e-60}> { y = Resize(x, , s) }");
+  EXPECT_THAT(g->conflicts().at(0).message, HasSubstr("1e-60"));
+}
+
+TEST(Shapes, ARankPastTheLimitIsAConflict) {
+  std::string axes = "0";
+  for (size_t i = 1; i <= limits::kMaxInferredList; ++i) axes += "," + std::to_string(i);
+  const Inferred g("float[] x", "{ y = Transpose<perm = [" + axes + "]>(x) }");
+  EXPECT_THAT(g->conflicts().at(0).message, HasSubstr("65537 dimensions"));
+}
+
+TEST(Shapes, TheAspectRatioOfNegativeAxesIsNotFollowed) {
+  const Inferred g("float[4, 6] x", R"(<int64[2] s = {3, 3}> {
+    y = Resize<axes = [0, 1], keep_aspect_ratio_policy = "not_larger">(x, , , s)
+    z = Resize<axes = [0, -1], keep_aspect_ratio_policy = "not_larger">(x, , , s) })");
+  EXPECT_EQ(g["y"], "float[2,3]");
+  EXPECT_EQ(g["z"], "float[?,?]");
+}
+
+TEST(Shapes, PowersThatOrdinarySizesRoundOrWrapAreNotFollowed) {
+  const Inferred g("float[n] x", R"(<int64 two = {2}, int64 three = {3}> {
+    s = Shape(x)  p2 = Pow(s, two)  p3 = Pow(s, three)  m3 = Mul(p2, s)  m4 = Mul(p2, p2) })");
+  EXPECT_EQ(g.elements("p2"), "[n*n]");
+  EXPECT_EQ(g.elements("m3"), "[n*n*n]");
+  EXPECT_EQ(g.elements("p3"), "[?]");
+  EXPECT_EQ(g.elements("m4"), "[?]");
+  EXPECT_THAT(g.conditions(), ElementsAre("assume n*n <= 4503599627370496"));
+}
+
+TEST(Shapes, ALongSplitKeepsWhatItsPartsShare) {
+  std::string twos = "2";
+  for (size_t i = 1; i < 200; ++i) twos += ",2";
+  const Inferred g("float[400, 3] x, float[402, 3] w, int64 i",
+                   "<int64[200] even = {" + twos + "}, int64[202] uneven = {1,1," + twos + R"(}> {
+    s = SplitToSequence(x, even)  y = SequenceAt(s, i)  n = SequenceLength(s)
+    t = SplitToSequence(w, uneven)  z = SequenceAt(t, i) })");
+  EXPECT_EQ(g["y"], "float[2,3]");
+  EXPECT_EQ(g.elements("n"), "[200]");
+  EXPECT_THAT(g["z"], testing::Not(HasSubstr("[2,")));
+  EXPECT_THAT(g->conflicts(), IsEmpty());
 }
 
 TEST(Shapes, TakesUnsortedNodesInOrder) {

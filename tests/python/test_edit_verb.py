@@ -114,6 +114,20 @@ def test_a_node_that_would_mix_samples_is_named(onnxkit, write, out, op):
     assert out.exists()
 
 
+@pytest.mark.parametrize(("length", "status"), [(1 << 17, 0), ((1 << 17) + 1, 1)])
+def test_a_sparse_constant_is_compared_up_to_its_limit(onnxkit, write, out, length, status):
+    shape = f"2,{length}"
+    source = write(f"(float[{shape}] x) => (float[{shape}] y)", "c = Constant() y = Add(x, c)")
+    values = onnx.numpy_helper.from_array(np.ones(2, np.float32))
+    indices = onnx.numpy_helper.from_array(np.array([0, length]))
+    sparse = onnx.helper.make_sparse_tensor(values, indices, [2, length])
+    model = onnx.load(source)
+    model.graph.node[0].attribute.append(onnx.helper.make_attribute("sparse_value", sparse))
+    onnx.save(model, source)
+    report = onnxkit("edit", source, out, "--batch", "4", status=status).stdout
+    assert ("'c' has over 1048576 bytes" in report) == (status == 1)
+
+
 def test_the_batch_is_followed_through_functions(onnxkit, write, out):
     function = '<domain: "local", opset_import: ["": 18]> F (a) => (b) {'
     function += ints("s", 1, 6) + "b = Reshape(a, s) }"

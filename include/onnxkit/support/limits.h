@@ -39,6 +39,10 @@ inline constexpr size_t kMaxExpressionSize = 256;
 /// Dimensions of a shape that inference follows. A longer shape is unknown.
 inline constexpr size_t kMaxInferredRank = 64;
 
+/// Elements of a constant that inference reads, such as the sizes of a Split. A longer one is
+/// unknown, and a node that asks an input for more dimensions than this is in conflict.
+inline constexpr size_t kMaxInferredList = 65'536;
+
 /// Elements of a tensor, and items of a sequence, that inference follows one by one.
 inline constexpr size_t kMaxTrackedElements = 128;
 
@@ -51,7 +55,11 @@ inline constexpr uint64_t kMaxRepeatedInferences = 1'000'000;
 inline constexpr uint64_t kMaxKernelBytes = uint64_t{1} << 31;
 inline constexpr uint64_t kMaxKernelSteps = uint64_t{1} << 30;
 
-/// Bytes that a fold may hold, within the limit above: this many for each byte of the model's
+/// Bytes of strings that a constant node may give, and of a sparse tensor that it may read, at
+/// eight for each element. A few bytes of a model can stand for either. Past it, the node stays.
+inline constexpr uint64_t kMaxImpliedBytes = uint64_t{1} << 26;
+
+/// Bytes that a fold may hold, within kMaxKernelBytes: this many for each byte of the model's
 /// weights and of its limit on growth, and these besides. Kernels widen numbers to 64 bits.
 inline constexpr uint64_t kMaxFoldBytesPerByte = 32;
 inline constexpr uint64_t kMaxSpareFoldBytes = uint64_t{1} << 28;
@@ -95,8 +103,13 @@ inline constexpr int64_t kMaxProductFactors = 64;
 /// Nodes that are walked in the search for repairs that change a batch. Past it, the search stops.
 inline constexpr size_t kMaxBatchSearchNodes = 500'000;
 
-/// Bytes that the arrays of a .npy or .npz file may take in memory: this many for each byte of the
-/// file, and these besides.
+/// Bytes of a constant, and of a sparse one, that a change of the batch reads to see whether it is
+/// the same for each sample. Past them, the constant is not repeated, so the change may be refused.
+inline constexpr uint64_t kMaxComparedBytes = uint64_t{1} << 26;
+inline constexpr uint64_t kMaxComparedSparseBytes = uint64_t{1} << 20;
+
+/// Bytes that arrays may take in memory: this many for each byte of their .npy or .npz file, or of
+/// a .pb sequence's data files, and these besides. They also bound NumPy's padding of strings.
 inline constexpr uint64_t kMaxArrayBytesPerByte = 64;
 inline constexpr uint64_t kMaxSpareArrayBytes = uint64_t{1} << 28;
 

@@ -21,9 +21,4 @@ void only_assumed(ShapeContext& context) {
   assume(context, [&] { Rule(context); });
 }
 
-/// The sizes that the parts of a concatenation share, with an unknown one at `axis` if that is
-/// given. The parts have one rank.
-Dims concatenated_sizes(ShapeContext& context, const std::vector<Dims>& parts,
-                        std::optional<size_t> axis);
-
 }  // namespace onnxkit

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "ops/shape_rules.h"
 #include "ops/shapes/assumptions.h"
+#include "ops/shapes/operands.h"
 #include "ops/shapes/tracked_values.h"
 #include "ops/size_knowledge.h"
 #include "support/strings.h"
@@ -15,8 +15,6 @@ namespace {
 
 using UnaryFormula = Expr (*)(ShapeContext&, const Expr&);
 using BinaryFormula = Expr (*)(ShapeContext&, const Expr&, const Expr&);
-
-void keep_shape_rule(ShapeContext& context) { context.copy_shape(); }
 
 void broadcast_rule(ShapeContext& context) {
   // Before opset 7 only the second operand could be stretched, and by other rules.
@@ -111,15 +109,14 @@ Expr remainder_of(ShapeContext& context, const Expr& a, const Expr& b) {
   return a - b * truncated_quotient(context, a, b);
 }
 
-Expr power_of(ShapeContext& /*context*/, const Expr& base, const Expr& exponent) {
-  constexpr int64_t kLargestExponent = 8;
+// Runtimes compute it in doubles, whose digits the cube of an ordinary size can pass.
+Expr power_of(ShapeContext& context, const Expr& base, const Expr& exponent) {
+  const int64_t largest = base.is_number() ? 8 : 2;
   const int64_t count = exponent.number().value_or(-1);
-  if (count < 0 || count > kLargestExponent) return {};
+  if (count < 0 || count > largest) return {};
   Expr result = 1;
   for (int64_t i = 0; i < count; ++i) result = result * base;
-  // Runtimes compute it in floating point.
-  const int64_t number = result.number().value_or(0);
-  return number > (int64_t{1} << 52) || number < -(int64_t{1} << 52) ? Expr() : result;
+  return context.sizes().assume_within(result, int64_t{1} << 52) ? result : Expr();
 }
 
 bool is_exact(const Fact& fact) {
@@ -305,12 +302,8 @@ void leaky_slope_rule(ShapeContext& context) {
 
 void gated_unit_rule(ShapeContext& context) {
   const Dims* known = context.shape(0) ? context.shape(0) : context.shape(1);
-  if (!known) return;
-  Dims& dims = context.output().shape.emplace(*known);
-  const Dims other = context.shape_of_rank(1, dims.size());
-  for (size_t axis = 0; axis < dims.size(); ++axis) {
-    dims[axis] = context.require_equal(dims[axis], other[axis], "the sizes of its two inputs");
-  }
+  if (known)
+    context.output().shape = match_shape(context, 1, *known, "the sizes of its two inputs");
 }
 
 }  // namespace
@@ -353,7 +346,7 @@ void add_elementwise_rules(ShapeRuleTable& table) {
              "Tan",
              "Tanh",
              "ThresholdedRelu"},
-            keep_shape_rule);
+            first_input_shape_rule);
   table.add({"BitShift", "BitwiseAnd", "BitwiseOr", "BitwiseXor", "Mean"}, broadcast_rule);
   table.add({"PRelu"}, leaky_slope_rule);
   table.add({"GeGLU", "SwiGLU"}, gated_unit_rule);

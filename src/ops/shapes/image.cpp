@@ -24,10 +24,9 @@ void center_crop_pad_rule(ShapeContext& context) {
   const Dims* input = context.shape(0);
   if (!input) return;
   const auto axes = axes_attr_or_all(context, input->size());
-  const auto sizes = sizes_operand(context, 1, "shape", axes.size());
-  if (!sizes) return;
+  const Dims sizes = *sizes_operand(context, 1, "shape", axes.size());
   Dims shape = *input;
-  for (size_t i = 0; i < axes.size(); ++i) shape[axes[i]] = (*sizes)[i];
+  for (size_t i = 0; i < axes.size(); ++i) shape[axes[i]] = sizes[i];
   context.output().shape = std::move(shape);
 }
 

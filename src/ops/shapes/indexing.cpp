@@ -73,8 +73,9 @@ void gather_nd_rule(ShapeContext& context) {
     context.explain("the last size of its indices is not a number");
     return;
   }
-  if (*depth > static_cast<int64_t>(data->size()) - batch) {
-    throw ShapeError(strformat("its indices have {} parts, too many for the shape {}", *depth,
+  // What is learned of the sizes after the indices were made can leave this one negative.
+  if (*depth < 0 || *depth > static_cast<int64_t>(data->size()) - batch) {
+    throw ShapeError(strformat("its indices have {} parts, which does not fit the shape {}", *depth,
                                escape(to_string(*data))));
   }
   Dims& result = context.output().shape.emplace(indices->begin(), indices->end() - 1);

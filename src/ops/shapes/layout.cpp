@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "ops/arguments.h"
-#include "ops/shape_rules.h"
-#include "ops/shapes/assumptions.h"
+#include "ops/shapes/concatenation.h"
+#include "ops/shapes/operands.h"
 #include "ops/shapes/tracked_values.h"
 #include "support/strings.h"
 
@@ -109,9 +109,7 @@ void pad_rule(ShapeContext& context) {
 }
 
 void trilu_rule(ShapeContext& context) {
-  if (const Dims* dims = context.shape(0); dims && dims->size() < 2) {
-    throw ShapeError(strformat("its input must have rank 2 or more, not {}", dims->size()));
-  }
+  ranked_shape(context, 0, 2);
   context.copy_shape();
 }
 

@@ -41,6 +41,17 @@ std::vector<size_t> axes_attr_or_all(const OpCall& call, size_t rank);
 /// The rule of an operator whose output has the shape of its first input.
 void first_input_shape_rule(ShapeContext& context);
 
+/// The rule of an operator whose output has the shape that these inputs broadcast to.
+template <size_t... Inputs>
+void broadcast_inputs_rule(ShapeContext& context) {
+  Dims shape;
+  for (const size_t index : {Inputs...}) {
+    if (!context.shape(index)) return;
+    shape = context.broadcast(shape, *context.shape(index));
+  }
+  context.output().shape = std::move(shape);
+}
+
 /// `Rule` for an operator without a schema, whose output has the element type of that input.
 template <BuiltinShapeRule Rule, size_t Input = 0>
 void typed_like_input(ShapeContext& context) {

@@ -144,16 +144,6 @@ void gather_block_quantized_rule(ShapeContext& context) {
   context.output().shape = std::move(shape);
 }
 
-template <size_t... Inputs>
-void quantized_broadcast_rule(ShapeContext& context) {
-  Dims shape;
-  for (const size_t index : {Inputs...}) {
-    if (!context.shape(index)) return;
-    shape = context.broadcast(shape, *context.shape(index));
-  }
-  context.output().shape = std::move(shape);
-}
-
 void quantized_concat_rule(ShapeContext& context) {
   // The output's scale and zero point come first, then each tensor with its own two.
   const Dims* first = context.shape(2);
@@ -182,9 +172,9 @@ void add_quantization_rules(ShapeRuleTable& table) {
   table.add({"GatherBlockQuantized"}, gather_block_quantized_rule, kMicrosoftDomain);
   table.add({"QLinearLeakyRelu", "QLinearSigmoid", "QLinearSoftmax"},
             typed_like_input<first_input_shape_rule>, kMicrosoftDomain);
-  table.add({"QLinearAdd", "QLinearMul"}, typed_like_input<quantized_broadcast_rule<0, 3>>,
+  table.add({"QLinearAdd", "QLinearMul"}, typed_like_input<broadcast_inputs_rule<0, 3>>,
             kMicrosoftDomain);
-  table.add({"QLinearWhere"}, typed_like_input<quantized_broadcast_rule<0, 1, 4>, 1>,
+  table.add({"QLinearWhere"}, typed_like_input<broadcast_inputs_rule<0, 1, 4>, 1>,
             kMicrosoftDomain);
   table.add({"QLinearConcat"}, typed_like_input<quantized_concat_rule, 1>, kMicrosoftDomain);
 }

@@ -167,19 +167,14 @@ void flatten_rule(ShapeContext& context) {
   reshape_to(context, {product(all.first(axis)), product(all.subspan(axis))});
 }
 
-// How many axes an input lists, when it is not known which.
-std::optional<size_t> count_of_unknown_axes(ShapeContext& context) {
-  context.explain("its axes cannot be known before it runs");
-  const auto axes = context.elements(1);
-  return axes ? std::optional(axes->size()) : std::nullopt;
-}
+constexpr const char* kUnknownAxes = "its axes cannot be known before it runs";
 
 void squeeze_rule(ShapeContext& context) {
   const Dims* dims = context.shape(0);
   if (!dims) return;
   const auto axes = axes_of(context);
   if (!axes) {
-    count_of_unknown_axes(context);  // They may repeat, so even the rank is open.
+    context.explain(kUnknownAxes);  // They may repeat, so even the rank is open.
     return;
   }
   std::vector<bool> is_dropped(dims->size());
@@ -208,8 +203,9 @@ void unsqueeze_rule(ShapeContext& context) {
   if (!dims) return;
   const auto axes = axes_of(context);
   if (!axes) {
-    if (const auto count = count_of_unknown_axes(context)) {
-      context.output().shape = Dims(dims->size() + *count, dims->empty() ? 1 : Expr());
+    context.explain(kUnknownAxes);
+    if (const auto unknown = context.elements(1)) {
+      context.output().shape = Dims(dims->size() + unknown->size(), dims->empty() ? 1 : Expr());
     }
     return;
   }

@@ -18,8 +18,8 @@ Expr agreed_size(ShapeContext& context, double narrow, double wide) {
 }
 
 Expr scaled_size(ShapeContext& context, const Expr& size, double stated_scale) {
-  if (!(stated_scale > 0 && stated_scale < 0x1p62)) {
-    throw ShapeError(strformat("a scale is {}, but must be a positive number", stated_scale));
+  if (!(stated_scale > 0 && stated_scale < 0x1p62 && static_cast<float>(stated_scale) > 0)) {
+    throw ShapeError(strformat("a scale is {}, but must be a positive float", stated_scale));
   }
   const auto scale = static_cast<float>(stated_scale);
   if (scale == 1) return size;
@@ -93,6 +93,11 @@ Dims keep_aspect_ratio(ShapeContext& context, const Dims& from, const Dims& to, 
     context.explain("it keeps the aspect ratio of sizes that are not constant");
     return sizes;
   }
+  const auto* axes = context.ints_attr("axes");
+  if (axes && std::ranges::any_of(*axes, [](int64_t axis) { return axis < 0; })) {
+    context.explain("ONNX Runtime does not resize a negative axis when it keeps the aspect ratio");
+    return sizes;
+  }
   const auto narrow = scaled_together<float>(from, to, must_fit);
   const auto wide = scaled_together<double>(from, to, must_fit);
   for (size_t i = 0; i < sizes.size(); ++i) sizes[i] = agreed_size(context, narrow[i], wide[i]);
@@ -127,15 +132,13 @@ void resize_to_sizes(ShapeContext& context, std::string_view policy, bool is_cer
   auto shape = resize_input(context, 3);
   if (!shape) return;
   const auto axes = axes_attr_or_all(context, shape->size());
-  std::optional<Dims> sizes = Dims(axes.size());
-  if (is_certain) sizes = sizes_operand(context, 3, "sizes", axes.size());
-  if (!sizes) return;
+  Dims sizes = is_certain ? *sizes_operand(context, 3, "sizes", axes.size()) : Dims(axes.size());
   if (policy != "stretch") {
     Dims from;
     for (const size_t axis : axes) from.push_back((*shape)[axis]);
-    sizes = keep_aspect_ratio(context, from, *sizes, policy == "not_larger");
+    sizes = keep_aspect_ratio(context, from, sizes, policy == "not_larger");
   }
-  for (size_t i = 0; i < axes.size(); ++i) (*shape)[axes[i]] = (*sizes)[i];
+  for (size_t i = 0; i < axes.size(); ++i) (*shape)[axes[i]] = sizes[i];
   context.output().shape = std::move(shape);
 }
 

@@ -5,7 +5,7 @@
 #include "onnxkit/support/limits.h"
 #include "ops/facts.h"
 #include "ops/shape_rules.h"
-#include "ops/shapes/assumptions.h"
+#include "ops/shapes/concatenation.h"
 #include "ops/shapes/tracked_values.h"
 #include "support/strings.h"
 
@@ -147,13 +147,17 @@ void split_to_sequence_rule(ShapeContext& context) {
     if (split) sizes = sizes_from_input(context, 1, "the sizes of its parts");
   }
   if (!sizes || sizes->empty()) return;
-  std::vector<Fact> items;
   Expr sum = 0;
-  for (const Expr& size : *sizes) {
-    items.push_back(part_of(size));
-    sum = sum + size;
-  }
+  for (const Expr& size : *sizes) sum = sum + size;
   context.require_equal(total, sum, "the size that is split and the sum of its parts");
+  if (sizes->size() > limits::kMaxTrackedElements) {
+    const bool is_even = std::ranges::count(*sizes, sizes->front()) == std::ssize(*sizes);
+    context.output() =
+        sequence_like(part_of(is_even ? sizes->front() : Expr()), std::ssize(*sizes));
+    return;
+  }
+  std::vector<Fact> items;
+  for (const Expr& size : *sizes) items.push_back(part_of(size));
   context.output() = sequence_of(dtype, std::move(items));
 }
 

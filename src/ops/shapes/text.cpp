@@ -5,12 +5,6 @@
 namespace onnxkit {
 namespace {
 
-void string_concat_rule(ShapeContext& context) {
-  if (context.shape(0) && context.shape(1)) {
-    context.output().shape = context.broadcast(*context.shape(0), *context.shape(1));
-  }
-}
-
 void string_split_rule(ShapeContext& context) {
   context.copy_shape(0, 0);
   context.copy_shape(0, 1);
@@ -44,7 +38,7 @@ void tf_idf_vectorizer_rule(ShapeContext& context) {
 
 void add_text_rules(ShapeRuleTable& table) {
   table.add({"RegexFullMatch"}, first_input_shape_rule);
-  table.add({"StringConcat"}, string_concat_rule);
+  table.add({"StringConcat"}, broadcast_inputs_rule<0, 1>);
   table.add({"StringSplit"}, string_split_rule);
   table.add({"StringNormalizer"}, string_normalizer_rule);
   table.add({"TfIdfVectorizer"}, tf_idf_vectorizer_rule);

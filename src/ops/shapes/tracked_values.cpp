@@ -16,7 +16,12 @@ bool has_huge_part(const Expr& value) {
   const auto is_beyond = [](int64_t number, int bits) {
     return number > (int64_t{1} << bits) || number < -(int64_t{1} << bits);
   };
-  const auto is_huge = [&](const detail::Term& term) { return is_beyond(term.coefficient, 31); };
+  const auto is_huge = [&](const detail::Term& term) {
+    for (size_t i = 3; i < term.factors.size(); ++i) {
+      if (compare(*term.factors[i - 3], *term.factors[i]) == 0) return true;  // A fourth power.
+    }
+    return is_beyond(term.coefficient, 31);
+  };
   return !value.is_number() && (is_beyond(ExprAccess::offset(value), 62) ||
                                 std::ranges::any_of(ExprAccess::terms(value), is_huge));
 }

@@ -5,16 +5,13 @@
 #include <cstring>
 #include <numeric>
 
+#include "onnxkit/support/limits.h"
 #include "ops/einsum.h"
 #include "passes/edit/batch_tracker.h"
 #include "support/strings.h"
 
 namespace onnxkit {
 namespace {
-
-constexpr uint64_t kMaxComparedBytes = uint64_t{64} << 20;
-// A few bytes can stand for one of these, and for each of many readers.
-constexpr uint64_t kMaxComparedSparseBytes = uint64_t{1} << 20;
 
 // The axes of an operand of this rank, aligned to the end of the result.
 std::vector<size_t> trailing_axes(size_t rank, size_t result_rank) {
@@ -27,8 +24,7 @@ std::vector<size_t> trailing_axes(size_t rank, size_t result_rank) {
 // Whether each run of `count` blocks of `block` elements repeats its first block.
 bool repeats_blocks(const Tensor& tensor, uint64_t count, uint64_t block) {
   const uint64_t width = byte_size(tensor.dtype(), 8) / 8;
-  const uint64_t most = tensor.sparse() ? kMaxComparedSparseBytes : kMaxComparedBytes;
-  if (width == 0 || block == 0 || tensor.byte_size() > most) return false;
+  if (width == 0 || block == 0) return false;
   const Buffer buffer = tensor.load();
   const uint64_t size = block * width;
   for (uint64_t i = 0; i < tensor.element_count() / block; ++i) {
@@ -41,6 +37,12 @@ bool repeats_blocks(const Tensor& tensor, uint64_t count, uint64_t block) {
 bool is_same_for_samples(const Value& value, const RepeatOperand& layout, int64_t batch,
                          const ShapeAnalysis& facts) {
   if (const Tensor* tensor = facts[value].constant.get()) {
+    const uint64_t most =
+        tensor->sparse() ? limits::kMaxComparedSparseBytes : limits::kMaxComparedBytes;
+    if (tensor->byte_size() > most) {
+      throw ShapeError(strformat("{} has over {} bytes, too many to compare between samples",
+                                 quote(value.name()), most));
+    }
     const uint64_t after = element_count(std::span(layout.shape).subspan(layout.axis + 1));
     return repeats_blocks(*tensor, static_cast<uint64_t>(batch),
                           after * static_cast<uint64_t>(layout.inner));

@@ -271,6 +271,7 @@ def test_results_that_onnxruntime_cannot_confirm(optimizer):
         (Call("Pad", [nibbles, ints([1, -1, 0, 1])]), np.pad(nibbles[:, 1:], [(1, 0), (0, 1)])),
         (Call("Pad", [texts("a"), ints([1, 0])]), texts("", "a")),
         (Call("Transpose", [complexes]), complexes.T),
+        (Call("Concat", [complexes, complexes], {"axis": 1}), np.hstack([complexes, complexes])),
     ]
     results = fold_calls(optimizer, [call for call, _ in cases])
     for (call, want), got in zip(cases, results, strict=True):
@@ -278,8 +279,19 @@ def test_results_that_onnxruntime_cannot_confirm(optimizer):
         assert_matches(got[0], want)
 
 
+@pytest.mark.parametrize(
+    ("dtype", "terms"),
+    [(np.float16, [6e4, 6e4, -6e4]), (np.float16, [2048, 1, 1]), (np.float32, [2**24, 1, 1])],
+)
+def test_a_sum_rounds_where_onnxruntime_does(optimizer, dtype, terms):
+    call = Call("Sum", [np.array([term], dtype) for term in terms])
+    [[got]] = fold_calls(optimizer, [call])
+    assert_matches(got, run_in_onnxruntime(call)[0])
+
+
 def test_undefined_results_are_left_with_a_reason(optimizer):
     square = np.zeros((1100, 1100), np.float16)
+    crop = {"coordinate_transformation_mode": "tf_crop_and_resize"}
     cases = [
         (Call("Div", [np.int8([1]), np.int8([0])]), "divides by zero"),
         (Call("Mod", [np.int8([1]), np.int8([0])]), "divides by zero"),
@@ -295,6 +307,8 @@ def test_undefined_results_are_left_with_a_reason(optimizer):
         (Call("ArgMax", [floats(1, np.nan)]), "NaN"),
         (Call("Range", list(floats(0, 1000, 0.1))), "rounding"),
         (Call("MatMul", [square, square]), "too long"),
+        (Call("Mod", [np.full(2**20, 1e308), np.array(1e-307)], {"fmod": 1}), "too long"),
+        (Call("Resize", [floats(1, 2, 3, 4), np.array([1e308, -1e308]), floats(0.5)], crop), "NaN"),
         (Call("Expand", [texts("a" * 2**14), ints([2**14])]), "too much memory"),
     ]
     results = fold_calls(optimizer, [call for call, _ in cases])

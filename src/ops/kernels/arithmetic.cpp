@@ -8,7 +8,6 @@
 namespace onnxkit::kernels {
 namespace {
 
-constexpr const char* kDividesByZero = "it divides by zero";
 constexpr const char* kInexactPower = "runtimes differ on an integer power that is this large";
 
 constexpr auto kQuotient = []<typename T>(T a, T b) {
@@ -46,10 +45,22 @@ constexpr auto kSign = []<typename T>(T a) {
 constexpr auto kRectified = []<typename T>(T a) { return kLarger(a, T{0}); };
 constexpr auto kSloped = []<typename T>(T a, T slope) { return a >= 0 ? a : kTimes(a, slope); };
 
-// ONNX Runtime computes some integer operators in doubles.
-constexpr double kLargestExact = 0x1p53;
+// fmod takes a step for each power of two between its operands.
+void spend_on_remainders(Context& context) {
+  const auto exponents = [&](size_t index) {
+    std::pair range{std::numeric_limits<double>::max_exponent, 0};
+    for (const double value : numbers_of<double>(context, context.array(index))) {
+      const int exponent = std::isfinite(value) && value != 0 ? std::ilogb(value) : 0;
+      range = {std::min(range.first, exponent), std::max(range.second, exponent)};
+    }
+    return range;
+  };
+  const int gap = exponents(0).second - exponents(1).first;
+  context.spend(element_count(context.output_dims()), std::max(gap, 0));
+}
 
 void mod(Context& context) {
+  if (is_floating_point(context.dtype(0))) spend_on_remainders(context);
   if (context.int_attr("fmod") == 0) return binary<kModulo>(context);
   if (is_integer(context.dtype(0))) {
     for (const size_t index : {0, 1}) {
@@ -74,16 +85,24 @@ void power(Context& context) {
       }));
 }
 
-void mean(Context& context) {
-  const auto count = static_cast<double>(context.input_count());
+void divided_sum(Context& context, double divisor) {
   const Sizes dims = context.output_dims();
   std::vector<double> sums = numbers_of<double>(context, context.broadcast(context.array(0), dims));
   for (size_t index = 1; index < context.input_count(); ++index) {
+    require(context.dtype(index) == context.dtype(0), kMixedTypes);
     const auto terms = numbers_of<double>(context, context.broadcast(context.array(index), dims));
     for (size_t i = 0; i < sums.size(); ++i) sums[i] += terms[i];
   }
-  for (double& sum : sums) sum /= count;
+  for (double& sum : sums) sum /= divisor;
   context.set_output(array_of(context, context.dtype(0), dims, sums));
+}
+
+void mean(Context& context) { divided_sum(context, static_cast<double>(context.input_count())); }
+
+// ONNX Runtime rounds after each term, except that it widens 16-bit floats for the whole sum.
+void add_inputs(Context& context) {
+  const bool is_widened = is_floating_point(context.dtype(0)) && bit_width(context.dtype(0)) <= 16;
+  return is_widened && context.input_count() > 2 ? divided_sum(context, 1) : binary<kPlus>(context);
 }
 
 template <typename T>
@@ -130,7 +149,7 @@ void add_arithmetic_kernels(Table& table) {
   table.add("Relu", unary<kRectified>);
   table.add("Sign", unary<kSign>);
   table.add("Sub", binary<kMinus>);
-  table.add("Sum", binary<kPlus>);
+  table.add("Sum", add_inputs);
 }
 
 }  // namespace onnxkit::kernels

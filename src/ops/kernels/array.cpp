@@ -1,18 +1,13 @@
 #include "ops/kernels/array.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "ops/kernels/context.h"
+#include "tensor/recipes/gather_box.h"
+#include "tensor/recipes/vector_code.h"
 
 namespace onnxkit::kernels {
 namespace {
-
-struct BoxAxis {
-  int64_t size;
-  int64_t from;
-  int64_t to;
-};
 
 void require_inside(Span<int64_t> box, const Layout& layout, const Array& array) {
   require(layout.strides.size() == box.size(), kMisfit);
@@ -30,9 +25,9 @@ std::vector<BoxAxis> joined_axes(Span<int64_t> box, const Layout& from, const La
   for (size_t i = 0; i < box.size(); ++i) {
     const BoxAxis axis{box[i], from.strides[i], to.strides[i]};
     if (axis.size == 1) continue;
-    if (!axes.empty() && axes.back().from == axis.from * axis.size &&
-        axes.back().to == axis.to * axis.size) {
-      axes.back() = {axes.back().size * axis.size, axis.from, axis.to};
+    if (!axes.empty() && axes.back().source_step == axis.source_step * axis.size &&
+        axes.back().target_step == axis.target_step * axis.size) {
+      axes.back() = {axes.back().size * axis.size, axis.source_step, axis.target_step};
     } else {
       axes.push_back(axis);
     }
@@ -41,18 +36,17 @@ std::vector<BoxAxis> joined_axes(Span<int64_t> box, const Layout& from, const La
   return axes;
 }
 
-template <typename T>
-void copy_plane(BoxAxis rows, BoxAxis columns, const T* source, T* target) {
-  for (int64_t row = 0; row < rows.size; ++row) {
-    const T* from = source + row * rows.from;
-    T* to = target + row * rows.to;
-    if (columns.to == 1 && columns.from == 1) {
-      std::memcpy(to, from, columns.size * sizeof(T));
-    } else if (columns.to == 1 && columns.from == 0) {
-      std::fill_n(to, columns.size, T(*from));
-    } else {
-      for (int64_t i = 0; i < columns.size; ++i) to[i * columns.to] = from[i * columns.from];
-    }
+void copy_rows(BoxAxis rows, BoxAxis columns, size_t width, const std::byte* source,
+               std::byte* target) {
+  const int64_t parts = width > 8 ? 2 : 1;  // A complex128 goes as two halves.
+  const Plane plane{rows.size,
+                    columns.size,
+                    parts * rows.source_step,
+                    parts * columns.source_step,
+                    parts * rows.target_step,
+                    parts * columns.target_step};
+  for (int64_t part = 0; part < parts; ++part) {
+    copy_plane(plane, width / parts, source + (8 * part), target + (8 * part));
   }
 }
 
@@ -111,17 +105,15 @@ void copy_box(Span<int64_t> box, const Array& source, const Layout& from, Array&
   Layout to_planes{{}, to.offset};
   for (const BoxAxis& axis : axes) {
     planes.push_back(axis.size);
-    from_planes.strides.push_back(axis.from);
-    to_planes.strides.push_back(axis.to);
+    from_planes.strides.push_back(axis.source_step);
+    to_planes.strides.push_back(axis.target_step);
   }
   Cursor reader(planes, std::move(from_planes));
   Cursor writer(planes, std::move(to_planes));
-  visit_width(source.width, [&]<typename T>(T) {
-    do {
-      copy_plane(rows, columns, source.elements<T>() + reader.offset(),
-                 target.places<T>() + writer.offset());
-    } while (reader.advance() && writer.advance());
-  });
+  do {
+    copy_rows(rows, columns, source.width, source.at(reader.offset()),
+              target.place(writer.offset()));
+  } while (reader.advance() && writer.advance());
 }
 
 }  // namespace onnxkit::kernels

@@ -92,6 +92,7 @@ Array parse_strings(Context& context, const Array& source, DataType target) {
   require_defined(target != DataType::kBool, "ONNX does not say which strings are true");
   Array result;
   visit_wide_type(target, [&]<typename T>(T) {
+    context.reserve(source.count, sizeof(T));
     std::vector<T> numbers(source.count);
     for (size_t i = 0; i < source.count; ++i) {
       numbers[i] = parse_number<T>(*source.elements<const std::string*>()[i]);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "onnxkit/support/limits.h"
 #include "onnxkit/tensor/elements.h"
 #include "ops/kernels/numbers.h"
 
@@ -11,8 +12,6 @@ namespace {
 
 // A read from a file costs about as much as copying this many bytes.
 constexpr uint64_t kBytesPerRead = 4096;
-// A few bytes of a model can stand for a sparse tensor, or for repeated strings, of any size.
-constexpr uint64_t kMostImpliedBytes = uint64_t{1} << 26;
 
 bool is_packed(DataType dtype) { return bit_width(dtype) % 8 != 0; }
 
@@ -27,7 +26,7 @@ Ref<Tensor> string_tensor(Context& context, const Array& array) {
   uint64_t total = 0;
   for (const std::string* text : elements) {
     total += text ? text->size() : 0;
-    require_defined(total <= kMostImpliedBytes, "its strings would take too much memory");
+    require_defined(total <= limits::kMaxImpliedBytes, "its strings would take too much memory");
   }
   context.reserve(array.count, sizeof(std::string));
   context.reserve(total, 1);
@@ -49,8 +48,9 @@ Context::Context(const OpCall& call, Span<const Fact*> outputs, KernelBudget& bu
 const Tensor& Context::tensor(size_t index) const {
   require(static_cast<bool>(input(index).constant), "an input is missing");
   const Tensor& found = *input(index).constant;
-  require_defined(!found.sparse() || found.element_count() <= kMostImpliedBytes / sizeof(double),
-                  "a large sparse tensor stays sparse");
+  require_defined(
+      !found.sparse() || found.element_count() <= limits::kMaxImpliedBytes / sizeof(double),
+      "a large sparse tensor stays sparse");
   return found;
 }
 
@@ -88,7 +88,7 @@ Array Context::load(const Tensor& tensor) {
 Array Context::take_from_input(size_t index, size_t axis, Span<int64_t> positions) {
   const Tensor& source = tensor(index);
   if (source.dtype() == DataType::kString || is_packed(source.dtype()) ||
-      source.element_count() == 0) {
+      source.element_count() == 0 || std::ssize(positions) >= source.dims()[axis]) {
     return take(array(index), axis, positions);
   }
   const AxisSplit split(source.dims(), axis);
@@ -96,12 +96,12 @@ Array Context::take_from_input(size_t index, size_t axis, Span<int64_t> position
   std::vector<std::pair<size_t, size_t>> runs;  // The first position, and how many.
   for (const size_t position : positions) {
     if (runs.empty() || runs.back().first + runs.back().second != position) {
+      reserve(1, sizeof(runs.front()));
       runs.emplace_back(position, 0);
     }
     ++runs.back().second;
   }
-  if (positions.size() >= split.size ||
-      runs.size() * kBytesPerRead >= (split.size - positions.size()) * row_bytes) {
+  if (runs.size() * kBytesPerRead >= (split.size - positions.size()) * row_bytes) {
     return take(array(index), axis, positions);
   }
   Array result = allocate(source.dtype(), with_size(source.dims(), axis, positions.size()));

@@ -12,6 +12,7 @@ namespace onnxkit::kernels {
 
 inline constexpr const char* kMisfit = "the shapes of its inputs do not fit";
 inline constexpr const char* kMixedTypes = "the types of its inputs do not fit";
+inline constexpr const char* kDividesByZero = "it divides by zero";
 inline constexpr const char* kUnorderedNan = "runtimes differ on how to order NaN";
 
 /// The node is malformed unless this holds.

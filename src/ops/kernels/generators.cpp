@@ -64,15 +64,16 @@ void one_hot(Context& context) {
   context.set_output(result);
 }
 
-// ONNX Runtime counts in doubles, and the specification in the element type.
+// In doubles, as ONNX Runtime counts. Integers that would lose digits that way are declined.
 int64_t range_length(Context& context) {
   const auto start = number_of<double>(context, 0);
   const auto limit = number_of<double>(context, 1);
   const auto delta = number_of<double>(context, 2);
   const double length = std::max(std::ceil((limit - start) / delta), 0.0);
-  require_defined(delta != 0 && length < 0x1p53, "its length is not defined");
-  require_defined(!is_integer(context.dtype(0)) || std::fabs(start) + std::fabs(limit) < 0x1p53,
-                  "runtimes differ on the length of a range of integers that are this large");
+  require_defined(delta != 0 && length < kLargestExact, "its length is not defined");
+  require_defined(
+      !is_integer(context.dtype(0)) || std::fabs(start) + std::fabs(limit) < kLargestExact,
+      "runtimes differ on the length of a range of integers that are this large");
   return static_cast<int64_t>(length);
 }
 

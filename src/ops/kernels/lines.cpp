@@ -46,9 +46,8 @@ AxisSplit split_at(const Context& context, int64_t axis) {
   return {dims, normalize_axis(axis, dims.size())};
 }
 
-template <typename T>
-void require_ordered(const std::vector<T>& values) {
-  for (const T value : values) require_defined(!std::isnan(value), kUnorderedNan);
+void require_ordered(const auto& values) {
+  for (const auto value : values) require_defined(!std::isnan(value), kUnorderedNan);
 }
 
 template <bool kIsMax>
@@ -57,6 +56,7 @@ void arg_extreme(Context& context) {
   visit_wide_type(context.dtype(0), [&]<typename T>(T) {
     Lines<T> lines(context, split_at(context, context.int_attr("axis")));
     require_ordered(lines.values);
+    context.reserve(lines.count(), sizeof(int64_t));
     Sizes found(lines.count());
     for (size_t i = 0; i < found.size(); ++i) {
       const std::span<T> line = lines.line(i);
@@ -90,6 +90,7 @@ void top_k(Context& context) {
   visit_wide_type(context.dtype(0), [&]<typename T>(T) {
     Lines<T> lines(context, split);
     require_ordered(lines.values);
+    context.reserve(split.size + (2 * count * lines.count()), sizeof(int64_t));
     Sizes positions;
     std::vector<T> best;
     for (size_t i = 0; i < lines.count(); ++i) {
@@ -128,7 +129,8 @@ void accumulate(Context& context) {
   });
 }
 
-void softmax_line(std::span<double> line, bool is_logarithm) {
+template <bool kIsLogarithm>
+void softmax_line(std::span<double> line) {
   const double largest = std::accumulate(line.begin(), line.end(), -HUGE_VAL, kLarger);
   require_defined(std::isfinite(largest), "runtimes differ on a softmax of what is not finite");
   const double* peak = &*std::ranges::max_element(line);
@@ -136,23 +138,23 @@ void softmax_line(std::span<double> line, bool is_logarithm) {
   for (const double& value : line) rest += &value == peak ? 0 : std::exp(value - largest);
   const double log_sum = std::log1p(rest);
   for (double& value : line) {
-    value = is_logarithm ? value - largest - log_sum : std::exp(value - largest) / (1 + rest);
+    value = kIsLogarithm ? value - largest - log_sum : std::exp(value - largest) / (1 + rest);
   }
 }
 
-void hardmax_line(std::span<double> line, bool /*is_logarithm*/) {
-  for (const double value : line) require_defined(!std::isnan(value), kUnorderedNan);
+void hardmax_line(std::span<double> line) {
+  require_ordered(line);
   double& largest = *std::ranges::max_element(line);
   std::ranges::fill(line, 0);
   largest = 1;
 }
 
-template <void (*kNormalize)(std::span<double>, bool), bool kIsLogarithm = false>
+template <void (*kNormalize)(std::span<double>)>
 void normalize(Context& context) {
   AxisSplit split = split_at(context, context.int_attr("axis"));
   if (context.opset() < 13) split.size *= std::exchange(split.inner, 1);
   Lines<double> lines(context, split);
-  for (size_t i = 0; i < lines.count(); ++i) kNormalize(lines.line(i), kIsLogarithm);
+  for (size_t i = 0; i < lines.count(); ++i) kNormalize(lines.line(i));
   lines.set_output(context, lines.values);
 }
 
@@ -164,8 +166,8 @@ void add_line_kernels(Table& table) {
   table.add("CumProd", accumulate<kTimes, 1>);
   table.add("CumSum", accumulate<kPlus, 0>);
   table.add("Hardmax", normalize<hardmax_line>);
-  table.add("LogSoftmax", normalize<softmax_line, true>);
-  table.add("Softmax", normalize<softmax_line>);
+  table.add("LogSoftmax", normalize<softmax_line<true>>);
+  table.add("Softmax", normalize<softmax_line<false>>);
   table.add("TopK", top_k);
 }
 

@@ -26,7 +26,7 @@ RowStatistics standardize(Context& context, std::vector<double>& values, size_t 
     double squares = 0;
     for (const double value : row) squares += (value - mean) * (value - mean);
     const double variance = squares / static_cast<double>(length) + epsilon;
-    require_defined(variance > 0, "it divides by zero");
+    require_defined(variance > 0, kDividesByZero);
     const double factor = 1 / std::sqrt(variance);
     for (double& value : row) value = (value - mean) * factor;
     statistics.means.push_back(mean);
@@ -85,7 +85,7 @@ void batch_normalization(Context& context) {
   std::vector<double> deviations = channel_numbers(context, 4, split.size);
   const double epsilon = context.float_attr("epsilon");
   for (double& each : deviations) {
-    require_defined(each + epsilon > 0, "it divides by zero");
+    require_defined(each + epsilon > 0, kDividesByZero);
     each = std::sqrt(each + epsilon);
   }
   std::vector<double> values = finite_numbers_of(context, context.array(0));

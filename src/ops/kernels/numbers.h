@@ -18,6 +18,9 @@ namespace onnxkit::kernels {
 /// Elements that are widened at a time.
 inline constexpr size_t kChunk = 512;
 
+/// Doubles hold every integer below it. ONNX Runtime computes some integer operators in doubles.
+inline constexpr double kLargestExact = 0x1p53;
+
 template <typename T>
 inline constexpr bool kIsReal = std::is_same_v<T, double>;
 

@@ -41,6 +41,7 @@ Selection select_tuples(Context& context) {
   const int64_t* next = widened.empty() ? indices.elements<int64_t>() : widened.data();
   const Span<int64_t> sizes = dims.subspan(batch_rank, length);
   const size_t batches = element_count(dims.first(batch_rank));
+  context.reserve(indices.count / length, sizeof(int64_t));
   Sizes rows(indices.count / length);
   const size_t per_batch = rows.size() / batches;
   for (size_t batch = 0; batch < batches; ++batch) {

@@ -112,6 +112,7 @@ std::vector<ResizedAxis> resized_axes(Context& context) {
 }
 
 int64_t clamped_position(double position, const ResizedAxis& axis) {
+  require_defined(!std::isnan(position), "a coordinate is NaN");
   return static_cast<int64_t>(std::clamp(position, 0.0, static_cast<double>(axis.from - 1)));
 }
 
@@ -168,7 +169,7 @@ class ResizeFilter {
       result.emplace_back(clamped_position(at, axis_), weight(std::fabs(at - x) / stretch_));
       total += result.back().second;
     }
-    require_defined(total != 0, "it divides by zero");
+    require_defined(total != 0, kDividesByZero);
     for (auto& tap : result) tap.second /= total;
     return result;
   }
@@ -197,7 +198,9 @@ Array interpolate(Context& context, const Array& source, const ResizedAxis& axis
   dims[axis.axis] = axis.to;
   Array result = context.zeros(DataType::kDouble, dims);
   const ResizeFilter filter(context, axis);
-  context.spend(result.count, static_cast<uint64_t>(2 * filter.radius()) + 1);
+  const uint64_t most_taps = static_cast<uint64_t>(2 * filter.radius()) + 1;
+  context.spend(result.count, most_taps);
+  context.reserve(most_taps, 2 * sizeof(double));
   for (int64_t i = 0; i < axis.to; ++i) {
     const double x = source_coordinate<double>(coordinate_mode(context), axis, i);
     if (crops(context) && lies_outside(x, axis)) continue;

@@ -68,6 +68,7 @@ Array average_rows(Context& context, const Selection& selection) {
   std::vector<double> sums = numbers_of<double>(context, data);
   const std::vector<double> updates = numbers_of<double>(context, context.array(2));
   const size_t columns = selection.row_size;
+  context.reserve(sums.size() / columns, sizeof(double));
   std::vector<double> counts(sums.size() / columns, 1);
   for (const int64_t row : selection.rows) ++counts[row];
   for (size_t i = 0; i < updates.size(); ++i) {

@@ -53,6 +53,7 @@ class Slider {
     context.spend(element_count(output_), kernel_size() * input_.size() * kStepsPerTap);
     context.spend(element_count(context.output_dims()), kernel_size() * depth * kStepsPerTap);
     context.reserve(element_count(context.output_dims()), 2 * sizeof(double));
+    context.reserve(most_taps(), sizeof(Tap));
   }
 
   size_t kernel_size() const { return kernel_size_; }
@@ -65,6 +66,7 @@ class Slider {
     Cursor place(output_, row_major(output_));
     Cursor tap(kernel_, row_major(kernel_));
     Patch patch;
+    patch.taps.reserve(most_taps());
     do {
       patch.taps.clear();
       patch.outside_count = 0;
@@ -77,6 +79,8 @@ class Slider {
   }
 
  private:
+  size_t most_taps() const { return std::min(kernel_size(), input_size()); }
+
   void pad_to_fit(size_t index) {
     WindowAxis& axis = window_.axes[index];
     const int64_t lack = (output_[index] - 1) * axis.stride + (kernel_[index] - 1) * axis.dilation +

@@ -117,7 +117,8 @@ DataLayout::DataLayout(const Model& model, ExternalDataMode mode, const SaveOpti
   if (mode == ExternalDataMode::kNever || keeps_references_) return;
   const std::vector<const Tensor*> tensors = dense_tensors_of(model);
   const auto is_from_data_file = [](const Tensor* tensor) {
-    return traits_of(*TensorAccess::storage(*tensor)).from_data_file;
+    const Recipe* recipe = Recipe::of(*TensorAccess::storage(*tensor));
+    return recipe ? recipe->traits().from_data_file : tensor->external() != nullptr;
   };
   if (mode == ExternalDataMode::kAuto && std::ranges::none_of(tensors, is_from_data_file)) return;
   const HashSet<const Tensor*> loadable = loadable_tensors_of(model);

@@ -21,6 +21,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr size_t kUsualBytesPerNode = 128;
+
 class Saver {
  public:
   Saver(const Model& model, const fs::path& path, const SaveOptions& options)
@@ -139,6 +141,7 @@ class Saver {
     if (format_ == Format::kText) return;
     encoded_ = {};
     if (format_ != Format::kBinary) encoded_.detach_payloads();
+    encoded_.reserve(kUsualBytesPerNode * model_.graph().node_count());
     result_.warnings.clear();
     Encoder encoder(encoded_, *layout_);
     if (options_.skip_missing_initializers) encoder.skip_missing_initializers(result_.warnings);

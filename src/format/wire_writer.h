@@ -66,6 +66,9 @@ class WireWriter {
   void detach_payloads() noexcept { is_detached_ = true; }
   const std::vector<Payload>& payloads() const noexcept { return payloads_; }
 
+  /// Makes room for this much structure, which spares copying it as it grows.
+  void reserve(size_t bytes) { structure_.reserve(bytes); }
+
   uint64_t size() const noexcept { return structure_.size() + payload_bytes_; }
 
   /// The message, if it has no payloads.

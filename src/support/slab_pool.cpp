@@ -5,19 +5,15 @@
 #include <cstdint>
 #include <new>
 
+#include "support/sanitizer.h"
+
 namespace onnxkit {
 namespace {
 
 // The size of a huge page. Slabs are aligned to it, so an object's address gives its slab.
 constexpr size_t kSlabBytes = 2 << 20;
 
-#if defined(__SANITIZE_ADDRESS__)
-constexpr bool kIsPooling = false;
-#elif defined(__has_feature)
-constexpr bool kIsPooling = !__has_feature(address_sanitizer);
-#else
-constexpr bool kIsPooling = true;
-#endif
+constexpr bool kIsPooling = !kChecksAddresses;
 
 size_t offset_in_slab(const void* address) noexcept {
   return reinterpret_cast<uintptr_t>(address) % kSlabBytes;

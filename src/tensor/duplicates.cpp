@@ -53,7 +53,7 @@ std::shared_ptr<const Storage> plain_storage(const Tensor& tensor) {
   auto storage = tensor.external() ? tensor.storage()->for_random_access() : tensor.storage();
   const bool is_plain = dynamic_cast<const FileStorage*>(storage.get()) ||
                         dynamic_cast<const MemoryStorage*>(storage.get()) ||
-                        (as_recipe(*storage) && traits_of(*storage).block_bytes == 0);
+                        (Recipe::of(*storage) && traits_of(*storage).block_bytes == 0);
   return is_plain ? storage : nullptr;
 }
 

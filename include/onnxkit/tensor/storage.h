@@ -36,7 +36,10 @@ class Storage : public std::enable_shared_from_this<Storage> {
   virtual std::shared_ptr<const Storage> for_random_access() const { return shared_from_this(); }
 
  private:
+  friend class Recipe;
+
   uint64_t size_;
+  bool is_recipe_ = false;
 };
 
 }  // namespace onnxkit

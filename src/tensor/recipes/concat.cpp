@@ -27,7 +27,7 @@ class Concatenated final : public Recipe {
   bool is_plain_copy() const noexcept override {
     return size() == row_bytes_ && size() >= parts_.size() * kSmallestCopiedPart &&
            std::ranges::all_of(parts_, [](const ConcatPart& part) {
-             const Recipe* recipe = as_recipe(*part.storage);
+             const Recipe* recipe = Recipe::of(*part.storage);
              return !recipe || recipe->is_plain_copy();
            });
   }

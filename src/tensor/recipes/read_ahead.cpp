@@ -34,7 +34,7 @@ ReadAhead::~ReadAhead() {
 }
 
 void ReadAhead::expect(const StoragePtr& storage) {
-  const Recipe* recipe = as_recipe(*storage);
+  const Recipe* recipe = Recipe::of(*storage);
   if (recipe && !recipe->is_plain_copy()) recipes_.push_back(storage);
 }
 
@@ -52,9 +52,7 @@ void ReadAhead::start() {
   // Fresh memory costs as much as computing into it, so a short save goes round a small ring.
   const uint64_t wanted = threads == 1 ? 0 : std::min((threads + 1) * largest, total / 4);
   const uint64_t allowed = std::min(wanted, kMostRingBytes / (1 + spare));
-  const size_t capacity = round_up(std::max(largest, allowed), kCacheLine);
-  const MutableBytes memory = memory_.emplace(capacity + kCacheLine).bytes();
-  ring_ = memory.subspan(-reinterpret_cast<uintptr_t>(memory.data()) % kCacheLine, capacity);
+  ring_ = memory_.emplace(round_up(std::max(largest, allowed), kCacheLine)).bytes();
 
   workers_.reserve(threads);
   try {

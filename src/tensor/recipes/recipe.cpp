@@ -24,7 +24,7 @@ void ReadTraits::include(const ReadTraits& input) noexcept {
 }
 
 ReadTraits traits_of(const Storage& storage) noexcept {
-  if (const Recipe* recipe = as_recipe(storage)) return recipe->traits();
+  if (const Recipe* recipe = Recipe::of(storage)) return recipe->traits();
   return {.from_data_file = dynamic_cast<const ExternalStorage*>(&storage) != nullptr};
 }
 
@@ -68,7 +68,7 @@ StoragePtr Recipe::kept() const {
 }
 
 bool can_feed_recipe(const Storage& storage) noexcept {
-  return as_recipe(storage) || dynamic_cast<const FileStorage*>(&storage) ||
+  return Recipe::of(storage) || dynamic_cast<const FileStorage*>(&storage) ||
          dynamic_cast<const ExternalStorage*>(&storage) ||
          dynamic_cast<const MemoryStorage*>(&storage);
 }
@@ -76,7 +76,7 @@ bool can_feed_recipe(const Storage& storage) noexcept {
 StoragePtr as_ingredient(const StoragePtr& storage) {
   const ReadTraits traits = traits_of(*storage);
   if (traits.steps >= kMostSteps || traits.spare_blocks >= kMostSpareBlocks) {
-    return as_recipe(*storage)->kept();
+    return Recipe::of(*storage)->kept();
   }
   // Opens a data file now, so that one that is missing is reported before anything is saved.
   storage->for_random_access();

@@ -41,6 +41,11 @@ size_t piece_bytes(const Storage& storage) noexcept;
 /// calls into a host language.
 class Recipe : public Storage {
  public:
+  /// Null for any other storage. A save asks this of every tensor, so it avoids dynamic_cast.
+  static const Recipe* of(const Storage& storage) noexcept {
+    return storage.is_recipe_ ? static_cast<const Recipe*>(&storage) : nullptr;
+  }
+
   const ReadTraits& traits() const noexcept { return traits_; }
 
   void read(uint64_t offset, MutableBytes out) const final;
@@ -56,7 +61,9 @@ class Recipe : public Storage {
  protected:
   /// `width` is the size of an element in bytes, at most 8.
   Recipe(uint64_t size, size_t width, const ReadTraits& traits) noexcept
-      : Storage(size), width_(width), traits_(traits) {}
+      : Storage(size), width_(width), traits_(traits) {
+    is_recipe_ = true;
+  }
 
   size_t width() const noexcept { return width_; }
 
@@ -69,10 +76,6 @@ class Recipe : public Storage {
   mutable std::mutex mutex_;
   mutable StoragePtr kept_;
 };
-
-inline const Recipe* as_recipe(const Storage& storage) noexcept {
-  return dynamic_cast<const Recipe*>(&storage);
-}
 
 /// Whether a recipe may read this storage. All the functions that make recipes require it.
 bool can_feed_recipe(const Storage& storage) noexcept;

@@ -143,7 +143,7 @@ StoragePtr View::storage() const {
   View view = *this;
   const ReadTraits before = traits_of(*source_);
   if (repeats ? before.steps > 0 : !is_range && before.block_bytes > 0) {
-    view.source_ = as_recipe(*source_)->kept();
+    view.source_ = Recipe::of(*source_)->kept();
   }
   ReadTraits traits = traits_of(*view.source_);
   ++traits.steps;

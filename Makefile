@@ -59,6 +59,8 @@ export CMAKE_GENERATOR ?= Ninja
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(JOBS)
 export CTEST_PARALLEL_LEVEL ?= $(JOBS)
 
+TEST_TOOLS = $(VENV)/has-build $(VENV)/has-ccache $(VENV)/has-test
+
 .PHONY: demo build package configure-tests test lint format bench models test-models \
         configure-sanitizers test-sanitizers test-sanitizers-python test-threads \
         build-fuzzer fuzz test-damage
@@ -71,7 +73,7 @@ build: $(VENV)/has-build $(VENV)/has-ccache
 	$(CONFIGURE) --preset release
 	$(BIN)/cmake --build --preset release --target onnxkit_cli
 
-configure-tests: $(VENV)/has-build $(VENV)/has-ccache $(VENV)/has-test
+configure-tests: $(TEST_TOOLS)
 	$(CONFIGURE) --preset release $(WITH_TESTS)
 
 package: configure-tests
@@ -100,7 +102,7 @@ bench: package models $(VENV)/has-bench
 	MODELS_PYTHON=$(MODELS_PYTHON) ONNXKIT_GPT2=$(GPT2_DIR) \
 	  $(BIN)/python bench/run.py --models $(MODELS_DIR) $(BENCH_ARGS)
 
-configure-sanitizers: $(VENV)/has-build $(VENV)/has-ccache $(VENV)/has-test
+configure-sanitizers: $(TEST_TOOLS)
 	CXX=$(CLANG) $(CONFIGURE) --preset sanitizers $(WITH_TESTS) -DONNXKIT_BUILD_FUZZER=ON
 
 test-sanitizers: configure-sanitizers
@@ -116,12 +118,12 @@ test-sanitizers-python: configure-sanitizers
 	ONNXKIT_PROGRAM=build/sanitizers/onnxkit $(BIN)/pytest -m 'not release_build' tests/python
 	$(WITH_SANITIZED_PACKAGE) $(BIN)/pytest -m 'not release_build' --capture=sys tests/package
 
-test-threads: $(VENV)/has-build $(VENV)/has-ccache $(VENV)/has-test
+test-threads: $(TEST_TOOLS)
 	CXX=$(CLANG) $(CONFIGURE) --preset threads -DPython_EXECUTABLE=$(BIN)/python
 	$(BIN)/cmake --build --preset threads
 	$(BIN)/ctest --preset threads
 
-build-fuzzer: $(VENV)/has-build $(VENV)/has-ccache $(VENV)/has-test
+build-fuzzer: $(TEST_TOOLS)
 	CXX=$(CLANG) $(CONFIGURE) --preset fuzz
 	$(BIN)/cmake --build --preset fuzz
 

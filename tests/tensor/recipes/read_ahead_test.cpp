@@ -44,12 +44,12 @@ TEST_P(Saving, ReportsAnErrorFromAnyThread) {
 TEST_P(Saving, KeepsResultsInAFileOnceMemoryIsSpent) {
   const StoragePtr filler =
       keep(MemoryStorage(Buffer::own(std::string(kKeptMemoryBytes, 'a'))), false);
-  EXPECT_TRUE(as_recipe(*filler)->is_plain_copy());
+  EXPECT_TRUE(Recipe::of(*filler)->is_plain_copy());
   const std::string first = random_bytes(300'001);
   const std::string second = random_bytes(77);
   const StoragePtr kept_first = keep(*in_file(first), false);
   const StoragePtr kept_second = keep(*in_file(second), false);
-  EXPECT_FALSE(as_recipe(*kept_second)->is_plain_copy());
+  EXPECT_FALSE(Recipe::of(*kept_second)->is_plain_copy());
   expect_bytes(*kept_first, first);
   expect_bytes(*kept_second, second);
 }

@@ -23,6 +23,10 @@ CountRange count_range(const std::vector<Parameter>& parameters) noexcept;
 /// The parameter at this position, if a node that reaches it may not leave it empty; else null.
 const Parameter* required_input(const Schema& schema, size_t index) noexcept;
 
+/// Whether the node has as many inputs and outputs as the schema allows, and omits only optional
+/// inputs.
+bool fits_arity(const Node& node, const Schema& schema);
+
 /// Whether code may take the node's inputs, outputs and attributes as the schema has them. It is
 /// stricter than the checker: no list has a gap, and each attribute is known and has a value.
 bool fits_schema(const Node& node, const Schema& schema);

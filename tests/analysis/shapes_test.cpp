@@ -152,6 +152,12 @@ TEST(Shapes, ASizeThatTurnsOutNegativeIsAConflict) {
   EXPECT_THAT(g->conflicts().at(0).message, HasSubstr("-999 parts"));
 }
 
+TEST(Shapes, WhatABodyIsFedCannotBeOmitted) {
+  const Inferred g("float[2] x", R"({ y = Scan(x, "") <num_scan_inputs = 1,
+    body = b (float[2] a, float[2] item) => (float[2] sum) { sum = Add(a, item) }> })");
+  EXPECT_THAT(g->conflicts().at(0).message, HasSubstr("input 1 cannot be omitted"));
+}
+
 TEST(Shapes, AScaleThatIsZeroAsAFloatIsAConflict) {
   const Inferred g("float[n] x", "<double[1] s = {1e-60}> { y = Resize(x, , s) }");
   EXPECT_THAT(g->conflicts().at(0).message, HasSubstr("1e-60"));

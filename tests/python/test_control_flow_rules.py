@@ -358,6 +358,14 @@ def test_a_known_optional_dissolves(optimizer, text, output, left):
     assert optimizer(graph(text, f"{output} y")).operators == left
 
 
+def test_a_loop_that_never_runs_may_still_unwrap_an_optional(optimizer):
+    text = loop("n0, yes, x", "b = OptionalGetElement(a)", "optional(float[2]) a")
+    model = parse(graph(f"y = {text}", inputs="optional(float[2]) x"))
+    outcome = optimizer.run(model)
+    assert outcome.operators.startswith("Loop")
+    onnx.checker.check_model(outcome.model)
+
+
 def with_constant_inputs(case):
     model = onnx.ModelProto()
     model.CopyFrom(case.model)

@@ -80,6 +80,12 @@ def test_narrow_weights_stay_narrow(optimizer, dtype, options, reason):
     assert reasons(optimizer(with_weights(text, w=weights), *options)) == [reason] * bool(reason)
 
 
+@pytest.mark.parametrize(("size", "left"), [(1 << 56, ""), (1 << 62, "Neg")])
+def test_an_empty_result_is_folded_if_a_tensor_can_have_its_shape(optimizer, size, left):
+    model = parse(f"g (float[0,{size}] x) => (float[0,{size}] y) {{ y = Neg(x) }}")
+    assert optimizer.run(model).operators == left
+
+
 def test_the_report_says_what_is_left_and_why(optimizer, onnxkit, tmp_path):
     text = """g () => (float[1] r, int64[1] q) <float[1] c = {1}, int64[1] zero = {0}> {
         r = RandomNormalLike(c)  q = Div(zero, zero) }"""

@@ -307,6 +307,15 @@ def test_unsupported_operators_are_all_listed(folder):
     assert "fine" not in message
 
 
+@pytest.mark.parametrize("call", ["BitwiseAnd(i)", "Trilu()", 'Mul("", k)', "Relu(x, x)"])
+def test_a_node_with_the_wrong_inputs_is_named(folder, call):
+    text = f"(float[2] x, int64[2] i) => (float[2] y) {{ [odd] a = {call}  y = Cast<to = 1>(a) }}"
+    folder.use(model_of(text, k=np.float32(0.7)))
+    message = folder.refusal_to_quantize(status=1)
+    assert "lacks an input" in message
+    assert "'odd'" in message
+
+
 def test_a_quantized_model_is_refused(folder):
     folder("quantize", "in.onnx", "in.onnx")
     assert "already" in folder.refusal_to_quantize(status=1)

@@ -28,7 +28,8 @@ struct Rule {
   /// pattern, since nothing is known yet of later ones.
   std::vector<OpId> ops;
   /// Matches everything first, then edits through the rewriter, and returns whether it replaced
-  /// anything. A ShapeError counts as no match. Together, rules must not undo each other.
+  /// anything. A ShapeError or a LimitError counts as no match. Together, rules must not undo
+  /// each other.
   std::function<bool(const Node&, Rewriter&)> apply;
   /// Whether floats may come out rounded another way. A quantizer would turn that into a whole
   /// step, so in a model that quantizes activations such a rule is no default.

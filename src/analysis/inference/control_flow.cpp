@@ -211,7 +211,10 @@ class Recurrence {
 
 std::vector<Fact> input_facts(const OpCall& call, size_t first, size_t count) {
   std::vector<Fact> facts;
-  for (size_t i = first; i < first + count; ++i) facts.push_back(call.input(i));
+  for (size_t i = first; i < first + count; ++i) {
+    if (!call.has_input(i)) throw ShapeError(strformat("input {} cannot be omitted", i));
+    facts.push_back(call.input(i));
+  }
   return facts;
 }
 

@@ -7,6 +7,7 @@
 #include "fixed/lowering/node_lowering.h"
 #include "fixed/registry.h"
 #include "onnxkit/ops/schema.h"
+#include "ops/schema_fit.h"
 #include "support/nearest_name.h"
 #include "support/strings.h"
 
@@ -76,6 +77,7 @@ class ModelLowering {
 
   QuantizeResult run() && {
     const LoweringOptions& options = translation_.options;
+    require_arities();
     Description description{options.scheme, options.float_io};
     lower_inputs(source_, facts_, translation_, description);
     for (const Node& node : source_) {
@@ -97,6 +99,21 @@ class ModelLowering {
   }
 
  private:
+  // Handlers count on these, for the nodes around their own too.
+  void require_arities() {
+    for (const Node& node : source_) {
+      const Schema* schema = find_schema(node.op(), opset_of(node));
+      if (!schema || fits_arity(node, *schema)) continue;
+      refusals_.add(node,
+                    "it lacks an input or an output, or has too many; `onnxkit check` says which");
+    }
+    refusals_.throw_if_any();
+  }
+
+  int64_t opset_of(const Node& node) const {
+    return source_.opset_version(node.op().domain()).value_or(0);
+  }
+
   void visit(const Node& node) {
     try {
       translate(node);
@@ -129,7 +146,7 @@ class ModelLowering {
     for (const Value* output : node.outputs()) outputs.push_back(&facts_[*output]);
     require_supported_types(handler->second, inputs, outputs);
 
-    const int64_t opset = source_.opset_version(node.op().domain()).value_or(0);
+    const int64_t opset = opset_of(node);
     const OpCall call(node, opset, find_schema(node.op(), opset), inputs, node.attrs());
     if (lower_node(call, outputs, handler->second, translation_)) products_.push_back(node.name());
   }

@@ -132,6 +132,7 @@ bool Driver::try_rule(RewriteState& state, size_t index) {
   try {
     rules_[index].apply(node, rewriter);
   } catch (const ShapeError&) {  // NOLINT(bugprone-empty-catch): the rule does not match.
+  } catch (const LimitError&) {  // NOLINT(bugprone-empty-catch): what it would build is too large.
   }
   if (!state.finish()) return false;
 

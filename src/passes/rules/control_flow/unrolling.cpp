@@ -113,6 +113,10 @@ bool unroll_loop(const Node& node, Rewriter& rewriter) {
   }
 
   std::vector<Value*> inputs = inputs_of(node);
+  for (size_t i = 2; i < inputs.size(); ++i) {
+    // What is given as an optional may come out as its content, even if the body never runs.
+    if (has_kind(rewriter.fact(inputs[i]), TypeKind::kOptional) && trips == 0) return false;
+  }
   inputs[1] = rewriter.add_constant(loop_condition(body), "condition");
   ValueTable collected(body.outputs().size());
   for (int64_t trip = 0; trip < trips; ++trip) {

@@ -1,15 +1,30 @@
 // A dimension expression. It must keep its value when printed and parsed, and stay in its bounds.
 
+#include "onnxkit/support/error.h"
 #include "onnxkit/symbolic/expr.h"
 #include "target.h"
 
 namespace onnxkit::fuzz {
+namespace {
+
+// Unknown if it passes a limit on the way, since parsing takes other steps than built it.
+Expr parsed_again(const Expr& expr) {
+  // A name that stands alone is printed without backquotes, whatever it holds.
+  if (!expr.name().empty()) return expr;
+  try {
+    return Expr::parse(to_string(expr));
+  } catch (const FormatError& error) {
+    if (!std::string_view(error.what()).ends_with("is too large")) throw;
+    return {};
+  }
+}
+
+}  // namespace
 
 void expression(std::string_view input) {
   Expr expr;
   if (!accepts([&] { expr = Expr::parse(input); }) || expr.is_unknown()) return;
-  // A name that stands alone is printed without backquotes, whatever it holds.
-  const Expr again = expr.name().empty() ? Expr::parse(to_string(expr)) : expr;
+  const Expr again = parsed_again(expr);
   const Bounds bounds = expr.bounds();
   for (const int64_t first : {0, 1, 7, 1000}) {
     std::map<std::string, int64_t, std::less<>> sizes;

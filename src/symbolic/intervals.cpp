@@ -7,6 +7,11 @@ namespace {
 
 bool is_infinite(int64_t bound) { return bound == kNoLowerBound || bound == kNoUpperBound; }
 
+// A lower bound of the largest integer is a number, which must not pass for infinity.
+Bounds with_finite_inner_ends(Bounds bounds) {
+  return {std::min(bounds.lower, kNoUpperBound - 1), std::max(bounds.upper, kNoLowerBound + 1)};
+}
+
 int64_t multiply_ends(int64_t a, int64_t b) {
   if (a == 0 || b == 0) return 0;
   int64_t result = 0;
@@ -40,6 +45,8 @@ Bounds add_bounds(Bounds a, Bounds b) noexcept {
 }
 
 Bounds multiply_bounds(Bounds a, Bounds b) noexcept {
+  a = with_finite_inner_ends(a);
+  b = with_finite_inner_ends(b);
   const std::array ends{multiply_ends(a.lower, b.lower), multiply_ends(a.lower, b.upper),
                         multiply_ends(a.upper, b.lower), multiply_ends(a.upper, b.upper)};
   const auto [lower, upper] = std::ranges::minmax(ends);

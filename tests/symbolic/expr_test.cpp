@@ -87,6 +87,14 @@ TEST(Expr, WhatCannotBeHeldIsUnknown) {
   EXPECT_TRUE(growing.is_unknown());
 }
 
+TEST(Expr, ItsBoundsHoldAtTheEndsOfInt64) {
+  const Expr size = Expr::parse("min(-9223372036854775807, m % k % 1000000, 64, 65536 % 2 // n)");
+  const int64_t value = size.evaluate({{"m", 7}, {"k", 8}, {"n", 9}}).value();
+  EXPECT_EQ(value, -9223372036854775807);
+  EXPECT_LE(size.bounds().lower, value);
+  EXPECT_GE(size.bounds().upper, value);
+}
+
 TEST(Expr, Substitutes) {
   const Expr size = Expr::parse("min(512, past + seq)*batch");
   EXPECT_THAT(size.symbols(), testing::ElementsAre("batch", "past", "seq"));

@@ -87,10 +87,9 @@ class Sweeper {
   bool trim_inputs(Node& node) const {
     size_t count = node.inputs().size();
     if (count == 0 || node.input(count - 1) || !is_understood(node)) return false;
-    // The schema of Loop counts its two optional inputs.
-    const size_t least = node.op().is("Loop") ? 2 : 0;
-    while (count > least && !node.input(count - 1)) --count;
-    if (count == node.inputs().size()) return false;
+    // A body has an input for each of theirs.
+    if (node.op().is("Loop") || node.op().is("Scan")) return false;
+    while (count > 0 && !node.input(count - 1)) --count;
     node.resize_inputs(count);
     return true;
   }

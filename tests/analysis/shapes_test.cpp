@@ -180,7 +180,8 @@ TEST(Shapes, TheAspectRatioOfNegativeAxesIsNotFollowed) {
 
 TEST(Shapes, PowersThatOrdinarySizesRoundOrWrapAreNotFollowed) {
   const Inferred g("float[n] x", R"(<int64 two = {2}, int64 three = {3}> {
-    s = Shape(x)  p2 = Pow(s, two)  p3 = Pow(s, three)  m3 = Mul(p2, s)  m4 = Mul(p2, p2) })");
+    s = Shape(x)  p2 = Pow(s, two)  p3 = Pow(s, three)  m3 = Mul(p2, s)  m4 = Mul(p2, p2)
+    p4 = Pow(p2, two) })");
   EXPECT_EQ(g.elements("p2"), "[n*n]");
   EXPECT_EQ(g.elements("m3"), "[n*n*n]");
   EXPECT_EQ(g.elements("p3"), "[?]");

@@ -358,12 +358,16 @@ def test_a_known_optional_dissolves(optimizer, text, output, left):
     assert optimizer(graph(text, f"{output} y")).operators == left
 
 
-def test_a_loop_that_never_runs_may_still_unwrap_an_optional(optimizer):
-    text = loop("n0, yes, x", "b = OptionalGetElement(a)", "optional(float[2]) a")
-    model = parse(graph(f"y = {text}", inputs="optional(float[2]) x"))
-    outcome = optimizer.run(model)
-    assert outcome.operators.startswith("Loop")
-    onnx.checker.check_model(outcome.model)
+def test_a_loop_that_never_runs_still_gives_the_type_of_its_body(optimizer):
+    text = loop("n0, yes, x", "b = Optional(a)", results="optional(float[2]) b")
+    optimizer.declines("unroll-loop", graph(f"y = {text}", "optional(float[2]) y"))
+
+
+def test_a_loop_keeps_an_input_for_each_of_its_body(optimizer):
+    carried, results = "float[2] a, float[2] e", "float[2] b, float[2] f"
+    text = loop('n, , x, ""', "b = Neg(a) f = Neg(e)", carried, results)
+    model = parse(graph(f"y, z = {text}", "float[2] y, float[2] z", "float[2] x, int64 n"))
+    assert optimizer.run(model).model.graph.node[-1].input == ["n", "", "x", ""]
 
 
 def with_constant_inputs(case):

@@ -165,13 +165,14 @@ def test_integers_are_resized(quantized, dtype):
         ('Resize<nearest_mode="up">(x, , scales)', "its nearest_mode is 'up'"),
         ("Resize(x, , huge)", "would give an axis the size"),
         ("Resize(x, , tiny)", "too small or too large"),
+        ('Resize<axes=[0,-1], keep_aspect_ratio_policy="not_larger">(x, , , to)', "negative axis"),
     ],
 )
 def test_what_cannot_be_lowered_is_named(quantized, node, cause):
     text = f"(float[4,w] x, float[2] v, float[4] r) => (float[?,?] y) {{ y = {node} }}"
     scales = {"scales": [2, 2], "huge": [1e9, 1], "tiny": [1, 1e-7]}
-    model = model_of(text, **{name: np.float32(each) for name, each in scales.items()})
-    assert cause in quantized.refusal(model)
+    constants = {name: np.float32(each) for name, each in scales.items()}
+    assert cause in quantized.refusal(model_of(text, to=np.int64([2, 2]), **constants))
 
 
 def test_operator_cases(quantized, operator_cases):

@@ -116,6 +116,7 @@ Expr power_of(ShapeContext& context, const Expr& base, const Expr& exponent) {
   if (count < 0 || count > largest) return {};
   Expr result = 1;
   for (int64_t i = 0; i < count; ++i) result = result * base;
+  result = if_representable(context, result, DataType::kInt64);
   return context.sizes().assume_within(result, int64_t{1} << 52) ? result : Expr();
 }
 

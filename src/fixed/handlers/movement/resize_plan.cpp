@@ -166,7 +166,13 @@ ResizePlan plan_resize(const Layer& layer) {
     plan.policy = choice_of<AspectPolicy>(call, "keep_aspect_ratio_policy",
                                           {"stretch", "not_larger", "not_smaller"});
     take_sizes(plan, call, shape);
-    if (plan.policy != AspectPolicy::kStretch) keep_aspect_ratio(plan);
+    if (plan.policy != AspectPolicy::kStretch) {
+      const auto* axes = call.ints_attr("axes");
+      if (axes && std::ranges::any_of(*axes, [](int64_t axis) { return axis < 0; })) {
+        throw Unsupported("runtimes differ on keeping the aspect ratio of a negative axis");
+      }
+      keep_aspect_ratio(plan);
+    }
   }
   if (plan.mode == CoordinateMode::kCrop) take_region(plan.axes, call);
   for (AxisResize& axis : plan.axes) axis.nearest = nearest_mode(call, axis);

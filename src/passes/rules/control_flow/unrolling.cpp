@@ -113,9 +113,9 @@ bool unroll_loop(const Node& node, Rewriter& rewriter) {
   }
 
   std::vector<Value*> inputs = inputs_of(node);
-  for (size_t i = 2; i < inputs.size(); ++i) {
-    // What is given as an optional may come out as its content, even if the body never runs.
-    if (has_kind(rewriter.fact(inputs[i]), TypeKind::kOptional) && trips == 0) return false;
+  for (size_t i = 2; i < inputs.size() && trips == 0; ++i) {
+    // A result has the type that the body gives it, such as an optional, even if that never runs.
+    if (!may_have_same_type(rewriter.fact(inputs[i]), facts[i - 1])) return false;
   }
   inputs[1] = rewriter.add_constant(loop_condition(body), "condition");
   ValueTable collected(body.outputs().size());

@@ -14,7 +14,8 @@ Expr parsed_again(const Expr& expr) {
   try {
     return Expr::parse(to_string(expr));
   } catch (const FormatError& error) {
-    if (!std::string_view(error.what()).ends_with("is too large")) throw;
+    const std::string_view cause = error.what();
+    if (!cause.ends_with("is too large") && !cause.ends_with("does not fit in 64 bits")) throw;
     return {};
   }
 }
